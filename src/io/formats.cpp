@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "core/table.hpp"
 #include "io/byte_stream.hpp"
 #include "io/format.hpp"
 #include "io/hdf5.hpp"
@@ -8,23 +9,8 @@
 
 namespace flatland::io {
 
-Format hdf5_format();
-Format npy_format();
-Format idx_format();
-Format matrix_market_format();
-Format fvecs_format();
-Format bvecs_format();
-Format ivecs_format();
-Format edges_format();
-Format csv_format();
-
-std::span<const Format> formats() {
-  static const std::array kFormats{
-      hdf5_format(),  npy_format(),   idx_format(),   matrix_market_format(), fvecs_format(),
-      bvecs_format(), ivecs_format(), edges_format(), csv_format(),
-  };
-  return kFormats;
-}
+FLATLAND_TABLE(Format, formats, hdf5_format, npy_format, idx_format, matrix_market_format, fvecs_format,
+               bvecs_format, ivecs_format, edges_format, csv_format)
 
 namespace {
 

@@ -60,7 +60,13 @@ Objective densmap_objective(const Context& context, Neighborhood data, const Met
 }  // namespace
 
 Method densmap_method() {
-  return {"densmap", kernels::kMostDims, true, densmap_parameters, umap_neighbors, densmap_objective};
+  return {.name = "densmap",
+          .title = "densMAP",
+          .most_dims = kernels::kMostDims,
+          .needs_points = true,
+          .choose_parameters = densmap_parameters,
+          .neighbors_needed = umap_neighbors,
+          .objective = densmap_objective};
 }
 
 }  // namespace flatland

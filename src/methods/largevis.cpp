@@ -55,8 +55,13 @@ Objective largevis_objective(const Context& context, Neighborhood data, const Me
 }  // namespace
 
 Method largevis_method() {
-  return {"largevis",          kernels::kMostDims,   false,
-          largevis_parameters, perplexity_neighbors, largevis_objective};
+  return {.name = "largevis",
+          .title = "LargeVis",
+          .most_dims = kernels::kMostDims,
+          .needs_points = false,
+          .choose_parameters = largevis_parameters,
+          .neighbors_needed = perplexity_neighbors,
+          .objective = largevis_objective};
 }
 
 }  // namespace flatland

@@ -25,6 +25,8 @@ struct Neighborhood {
 
 struct Method {
   std::string_view name;
+  /// As its authors spell it.
+  std::string_view title;
   int most_dims;
   bool needs_points;
   void (*choose_parameters)(Parameters& parameters);

@@ -95,7 +95,13 @@ Objective pacmap_objective(const Context& context, Neighborhood data, const Meth
 }  // namespace
 
 Method pacmap_method() {
-  return {"pacmap", kernels::kMostDims, true, pacmap_parameters, pacmap_neighbors, pacmap_objective};
+  return {.name = "pacmap",
+          .title = "PaCMAP",
+          .most_dims = kernels::kMostDims,
+          .needs_points = true,
+          .choose_parameters = pacmap_parameters,
+          .neighbors_needed = pacmap_neighbors,
+          .objective = pacmap_objective};
 }
 
 }  // namespace flatland

@@ -14,7 +14,13 @@ Matrix<float> pca_map(const Context& context, const RowSource& fitted, const Row
 }
 
 Method pca_method() {
-  return {"pca", kernels::kMostDims, true, [](Parameters& /*parameters*/) {}, nullptr, nullptr};
+  return {.name = "pca",
+          .title = "PCA",
+          .most_dims = kernels::kMostDims,
+          .needs_points = true,
+          .choose_parameters = [](Parameters& /*parameters*/) {},
+          .neighbors_needed = nullptr,
+          .objective = nullptr};
 }
 
 }  // namespace flatland

@@ -1,24 +1,12 @@
-#include <array>
-
+#include "core/table.hpp"
 #include "core/fail.hpp"
 #include "flatland/embed.hpp"
 #include "methods/method.hpp"
 
 namespace flatland {
 
-Method tsne_method();
-Method umap_method();
-Method largevis_method();
-Method trimap_method();
-Method pacmap_method();
-Method densmap_method();
-Method pca_method();
-
-std::span<const Method> all_methods() {
-  static const std::array kMethods{tsne_method(),   umap_method(),    largevis_method(), trimap_method(),
-                                   pacmap_method(), densmap_method(), pca_method()};
-  return kMethods;
-}
+FLATLAND_TABLE(Method, all_methods, tsne_method, umap_method, largevis_method, trimap_method, pacmap_method,
+               densmap_method, pca_method)
 
 const Method& find_method(std::string_view name) {
   return find_named(all_methods(), name, "method");

@@ -147,7 +147,13 @@ Objective trimap_objective(const Context& context, Neighborhood data, const Meth
 }  // namespace
 
 Method trimap_method() {
-  return {"trimap", kernels::kMostDims, true, trimap_parameters, trimap_neighbors, trimap_objective};
+  return {.name = "trimap",
+          .title = "TriMap",
+          .most_dims = kernels::kMostDims,
+          .needs_points = true,
+          .choose_parameters = trimap_parameters,
+          .neighbors_needed = trimap_neighbors,
+          .objective = trimap_objective};
 }
 
 }  // namespace flatland

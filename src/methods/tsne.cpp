@@ -47,7 +47,13 @@ Objective tsne_objective(const Context& context, Neighborhood data, const Method
 }  // namespace
 
 Method tsne_method() {
-  return {"tsne", kernels::kMostGridDims, false, tsne_parameters, perplexity_neighbors, tsne_objective};
+  return {.name = "tsne",
+          .title = "t-SNE",
+          .most_dims = kernels::kMostGridDims,
+          .needs_points = false,
+          .choose_parameters = tsne_parameters,
+          .neighbors_needed = perplexity_neighbors,
+          .objective = tsne_objective};
 }
 
 }  // namespace flatland

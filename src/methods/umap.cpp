@@ -67,7 +67,13 @@ Objective umap_objective(const Context& context, Neighborhood data, const Method
 
 Method umap_method() {
   const auto parameters = [](Parameters& chosen) { umap_parameters(chosen, 0); };
-  return {"umap", kernels::kMostDims, false, parameters, umap_neighbors, umap_objective};
+  return {.name = "umap",
+          .title = "UMAP",
+          .most_dims = kernels::kMostDims,
+          .needs_points = false,
+          .choose_parameters = parameters,
+          .neighbors_needed = umap_neighbors,
+          .objective = umap_objective};
 }
 
 }  // namespace flatland

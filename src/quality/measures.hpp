@@ -14,16 +14,4 @@ struct Measure : MeasureInfo {
 
 std::span<const Measure> measures();
 
-Score silhouette(Subject& subject);
-Score davies_bouldin(Subject& subject);
-Score calinski_harabasz(Subject& subject);
-Score label_agreement(Subject& subject);
-Score trustworthiness(Subject& subject);
-Score continuity(Subject& subject);
-Score neighbor_recall(Subject& subject);
-Score triplet_accuracy(Subject& subject);
-Score distance_correlation(Subject& subject);
-Score global_score(Subject& subject);
-Score clumping(Subject& subject);
-
 }  // namespace flatland::quality

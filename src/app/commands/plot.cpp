@@ -95,11 +95,8 @@ class PlotCommand : public Command {
     const Phase phase(context, "draw");
     const report::Page page{
         .figure = figure_, .command = runtime.command, .row_names = maps_.front().input.row_names};
-    const std::string bytes =
-        is_page ? report::to_html(context, page) : report::draw(context, figure_, format);
-    runtime.comm.together([&] {
-      if (runtime.comm.is_root()) io::write_file(output_, bytes);
-    });
+    io::write_file(runtime.comm, output_,
+                   is_page ? report::to_html(context, page) : report::draw(context, figure_, format));
   }
 
  private:

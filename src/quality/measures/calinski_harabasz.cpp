@@ -4,6 +4,7 @@
 #include "quality/measures.hpp"
 
 namespace flatland::quality {
+namespace {
 
 Score calinski_harabasz(Subject& subject) {
   const Partition& members = subject.reference.classes.members;
@@ -33,6 +34,14 @@ Score calinski_harabasz(Subject& subject) {
     return score;
   }
   return undefined("all labelled rows lie on the same spot");
+}
+
+}  // namespace
+
+Measure calinski_harabasz_measure() {
+  return {{"calinski_harabasz", Better::kHigher, Needs::kLabels,
+           "The variance between classes over the variance within them"},
+          calinski_harabasz};
 }
 
 }  // namespace flatland::quality

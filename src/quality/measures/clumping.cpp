@@ -8,6 +8,7 @@
 #include "quality/measures.hpp"
 
 namespace flatland::quality {
+namespace {
 
 Score clumping(Subject& subject) {
   const Index c = subject.options.clump_size;
@@ -36,6 +37,14 @@ Score clumping(Subject& subject) {
     return static_cast<double>(std::ranges::count_if(nearest, is_inside));
   });
   return estimate(counts, subject.rows());
+}
+
+}  // namespace
+
+Measure clumping_measure() {
+  return {{"clumping", Better::kLower, Needs::kMapAlone,
+           "How many points crowd closely round each point; an even scatter gives about 1.9"},
+          clumping};
 }
 
 }  // namespace flatland::quality

@@ -28,8 +28,6 @@ Rival worst_rival(const Centroids& centroids, Index group) {
   return worst;
 }
 
-}  // namespace
-
 Score davies_bouldin(Subject& subject) {
   const Classes& classes = subject.reference.classes;
   const Centroids centroids(subject.context.comm, subject.sorted(), classes.members);
@@ -46,6 +44,14 @@ Score davies_bouldin(Subject& subject) {
   score.note = fmt::format("labels '{}' and '{}' have the same centroid", name(group),
                            name(worst_rival(centroids, group).group));
   return score;
+}
+
+}  // namespace
+
+Measure davies_bouldin_measure() {
+  return {{"davies_bouldin", Better::kLower, Needs::kLabels,
+           "The spread of a class and its worst rival, over the gap between their centres"},
+          davies_bouldin};
 }
 
 }  // namespace flatland::quality

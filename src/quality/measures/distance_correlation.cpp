@@ -47,8 +47,6 @@ std::vector<float> batch_of(const Pairs& pairs, const Matrix<float>& distances, 
   return values;
 }
 
-}  // namespace
-
 Score distance_correlation(Subject& subject) {
   if (subject.rows() < 3) return undefined("it needs at least 3 rows");
   const Comm& comm = subject.context.comm;
@@ -72,6 +70,14 @@ Score distance_correlation(Subject& subject) {
     score.standard_error = estimate(std::span(terms).subspan(1), kEndless).standard_error;
   }
   return score;
+}
+
+}  // namespace
+
+Measure distance_correlation_measure() {
+  return {{"distance_correlation", Better::kHigher, Needs::kPoints,
+           "Spearman's correlation between distances in the data and on the map"},
+          distance_correlation};
 }
 
 }  // namespace flatland::quality

@@ -90,8 +90,6 @@ double pca_loss(Subject& subject, Index dims) {
   return known[dims];
 }
 
-}  // namespace
-
 Score global_score(Subject& subject) {
   constexpr double kNoLoss = 1e-9;
   const Space& space = subject.reference.points->space();
@@ -103,6 +101,14 @@ Score global_score(Subject& subject) {
   // The components are approximate, so a map may beat them by a hair.
   const double loss = std::max(best, rebuilding_loss(subject.context.comm, space, subject.whole));
   return exact(std::exp(-(loss - best) / best));
+}
+
+}  // namespace
+
+Measure global_score_measure() {
+  return {{"global_score", Better::kHigher, Needs::kPoints,
+           "How well the data can be rebuilt linearly from the map; PCA gives 1"},
+          global_score};
 }
 
 }  // namespace flatland::quality

@@ -5,6 +5,7 @@
 #include "quality/measures.hpp"
 
 namespace flatland::quality {
+namespace {
 
 Score label_agreement(Subject& subject) {
   const Partition& members = subject.reference.classes.members;
@@ -23,6 +24,14 @@ Score label_agreement(Subject& subject) {
            static_cast<double>(k);
   });
   return estimate(shares, members.rows());
+}
+
+}  // namespace
+
+Measure label_agreement_measure() {
+  return {{"label_agreement", Better::kHigher, Needs::kLabels,
+           "The share of a point's neighbours on the map that bear its label"},
+          label_agreement};
 }
 
 }  // namespace flatland::quality

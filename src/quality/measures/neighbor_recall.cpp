@@ -31,8 +31,6 @@ Matrix<float> own_recalls(std::span<const double> shares, Range own) {
   return {Buffer<float>(shares.begin() + own.begin, shares.begin() + own.end), own.size(), 1};
 }
 
-}  // namespace
-
 Score neighbor_recall(Subject& subject) {
   const Index k = subject.options.neighbors;
   if (subject.rows() <= k)
@@ -46,6 +44,14 @@ Score neighbor_recall(Subject& subject) {
                                         : own_recalls(shares, subject.own_rows());
   }
   return estimate(shares, subject.rows());
+}
+
+}  // namespace
+
+Measure neighbor_recall_measure() {
+  return {{"neighbor_recall", Better::kHigher, Needs::kPoints,
+           "The share of a point's true neighbours that are its neighbours on the map"},
+          neighbor_recall};
 }
 
 }  // namespace flatland::quality

@@ -33,8 +33,6 @@ Matrix<float> silhouettes_by_row(const Classes& classes, std::span<const double>
   return values;
 }
 
-}  // namespace
-
 Score silhouette(Subject& subject) {
   constexpr Budget kRows{.exact_up_to = 100'000, .sample = 5'000};
   const Classes& classes = subject.reference.classes;
@@ -54,6 +52,14 @@ Score silhouette(Subject& subject) {
     subject.details.point_silhouettes = silhouettes_by_row(classes, silhouettes, subject.own_rows());
   }
   return estimate(silhouettes, sorted.rows());
+}
+
+}  // namespace
+
+Measure silhouette_measure() {
+  return {{"silhouette", Better::kHigher, Needs::kLabels,
+           "How much nearer a point lies to its own class than to the next, from -1 to 1"},
+          silhouette};
 }
 
 }  // namespace flatland::quality

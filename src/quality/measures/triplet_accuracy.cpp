@@ -23,8 +23,6 @@ double share_in_order(std::span<const Row> partners, std::span<const float> data
   return 1 - half_errors / (2.0 * std::max(triplets, 1));
 }
 
-}  // namespace
-
 Score triplet_accuracy(Subject& subject) {
   if (subject.rows() < 3) return undefined("it needs at least 3 rows");
   const Comm& comm = subject.context.comm;
@@ -35,6 +33,14 @@ Score triplet_accuracy(Subject& subject) {
     return share_in_order(pairs.partners.row(anchor), data.row(anchor), map.row(anchor));
   });
   return estimate(shares, pairs.complete ? subject.rows() : kEndless);
+}
+
+}  // namespace
+
+Measure triplet_accuracy_measure() {
+  return {{"triplet_accuracy", Better::kHigher, Needs::kPoints,
+           "How often the nearer of two random points is also nearer on the map; chance gives 0.5"},
+          triplet_accuracy};
 }
 
 }  // namespace flatland::quality

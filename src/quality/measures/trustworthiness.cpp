@@ -17,8 +17,6 @@ Score rank_measure(Subject& subject, Geometry& ranking, Geometry& choosing, Neig
   return estimate(ranked.rank_scores(subject.context, chosen, ties), subject.rows());
 }
 
-}  // namespace
-
 Score trustworthiness(Subject& subject) {
   // A map is not to blame for its choice among rows that are equally near.
   return rank_measure(subject, *subject.reference.points, subject.map, Neighborhoods::Ties::kFirst);
@@ -27,6 +25,20 @@ Score trustworthiness(Subject& subject) {
 Score continuity(Subject& subject) {
   // It is to blame for piling rows on one spot.
   return rank_measure(subject, subject.map, *subject.reference.points, Neighborhoods::Ties::kByHash);
+}
+
+}  // namespace
+
+Measure trustworthiness_measure() {
+  return {{"trustworthiness", Better::kHigher, Needs::kPoints,
+           "Whether neighbours on the map are near in the data; chance gives 0.5"},
+          trustworthiness};
+}
+
+Measure continuity_measure() {
+  return {{"continuity", Better::kHigher, Needs::kPoints,
+           "Whether neighbours in the data are near on the map; chance gives 0.5"},
+          continuity};
 }
 
 }  // namespace flatland::quality
