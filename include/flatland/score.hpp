@@ -37,6 +37,8 @@ struct ScoreOptions : RunOptions, SpaceOptions, MeasureOptions {
   int neighbors = 15;
   /// Also gives each row's own silhouette and neighbour recall.
   bool per_point = false;
+  /// Takes silhouettes against a sample of each class, in linear time. That is close enough to colour by.
+  bool rough_silhouettes = false;
 
   template <class Visitor>
   void visit(Visitor&& visitor) {

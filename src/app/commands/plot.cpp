@@ -13,6 +13,9 @@
 namespace flatland::app {
 namespace {
 
+/// Their time grows as the square of the rows.
+constexpr Index kMostExactSilhouettes = 100'000;
+
 /// A map's file, and what is drawn of it.
 struct PlottedMap {
   std::string name;
@@ -136,6 +139,8 @@ class PlotCommand : public Command {
     ScoreOptions options{run_, io::load_options<SpaceOptions>(map.record.attributes), {}};
     options.measures = *color_;
     options.per_point = true;
+    options.rough_silhouettes = color_ == "silhouette" && map.input.rows > kMostExactSilhouettes;
+    if (options.rough_silhouettes) figure_.footnote = "Silhouettes are against a sample of each label.";
     io::Attributes reference{
         {"input", io::find_attribute<std::string>(map.record.attributes, "input_checksum").value_or("")}};
     io::store_options(reference, options);

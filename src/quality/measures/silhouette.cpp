@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <limits>
+#include <memory>
 
 #include "kernels/query_tiles.hpp"
 #include "quality/measures.hpp"
@@ -40,12 +41,18 @@ Score silhouette(Subject& subject) {
   MeasureOptions options = subject.options;
   if (subject.options.per_point) options.sample = 0;
 
+  std::unique_ptr<ClassSample> rough;
+  if (subject.options.rough_silhouettes) {
+    rough = std::make_unique<ClassSample>(sorted, classes.members, subject.context.random("class sample"));
+  }
+
   const std::vector<Row> places = choose_rows(subject.context, options, sorted.rows(), kRows);
-  const Buffer<double> silhouettes = shared_terms(
-      subject.context.comm, std::ssize(places), kernels::QueryTile::kQueries,
-      [&](Range block, std::span<double> out) {
-        silhouettes_of(sorted, classes.members, std::span(places).subspan(block.begin, block.size()), out);
-      });
+  const Buffer<double> silhouettes =
+      shared_terms(subject.context.comm, std::ssize(places), kernels::QueryTile::kQueries,
+                   [&](Range block, std::span<double> out) {
+                     silhouettes_of(sorted, classes.members,
+                                    std::span(places).subspan(block.begin, block.size()), out, rough.get());
+                   });
 
   subject.details.label_silhouettes = means_by_label(subject.reference, places, silhouettes);
   if (subject.options.per_point) {
