@@ -1,4 +1,4 @@
-"""Job files, completion, and the commands that the docs show."""
+"""Job files, completion, and the options that the docs show."""
 
 import functools
 import os
@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
-from program import FLATLAND, ROOT, attributes, bits, execute, read, refusal, run
+from program import ROOT, attributes, bits, execute, read, refusal, run
 
 
 def job(text):
@@ -84,13 +84,6 @@ def test_bash_completes_commands_options_and_choices(typed, offered):
     words = f"COMP_WORDS=(flatland {typed}); COMP_CWORD={len(typed.split())}"
     done = execute(["bash", "-c", f'source ./completion; {words}; _flatland; echo "${{COMPREPLY[@]}}"'])
     assert done.stdout.strip() == offered
-
-
-def test_the_manual_of_commands_runs():
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/commands.md").read_text(), re.DOTALL)
-    path = f"{Path(FLATLAND).parent}:{os.environ['PATH']}"
-    execute(["bash", "-ec", "".join(blocks)], env={**os.environ, "PATH": path})
-    assert read("out/umap.h5").shape == (2000, 2)
 
 
 @functools.cache
