@@ -1,6 +1,6 @@
 find_package(Catch2 REQUIRED)
 
-add_library(test_support STATIC support/main.cpp support/ranks.cpp support/data.cpp)
+add_library(test_support STATIC support/main.cpp support/ranks.cpp support/data.cpp support/instruction_sets.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC flatland_kernels flatland_comm Catch2::Catch2)
 target_compile_definitions(test_support PUBLIC FLATLAND_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

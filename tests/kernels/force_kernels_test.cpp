@@ -2,13 +2,12 @@
 #include <functional>
 #include <numeric>
 
-#include "comm/rows.hpp"
 #include "kernels/density.hpp"
 #include "kernels/splines.hpp"
 #include "kernels/steps.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"
-#include "support/ranks.hpp"
+#include "support/instruction_sets.hpp"
 
 namespace flatland::kernels {
 using namespace testing;
@@ -26,7 +25,9 @@ struct Scene {
       : points(noise(kPartners + 1, dims)),
         partners(dims, kPartners + kPartnerPadding, 0.0F),
         weights(kPartners) {
-    gather_partners(points, numbers_of({1, kPartners + 1}), partners);
+    std::vector<Row> rows(kPartners);
+    std::iota(rows.begin(), rows.end(), 1);
+    gather_partners(points, rows, partners);
     for (Index at = 0; at < kPartners; ++at) weights[at] = 0.5F + 0.01F * static_cast<float>(at);
   }
 

@@ -9,7 +9,7 @@
 #include "kernels/select.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"
-#include "support/ranks.hpp"
+#include "support/instruction_sets.hpp"
 
 namespace flatland::kernels {
 using namespace testing;

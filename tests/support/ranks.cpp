@@ -1,6 +1,5 @@
 #include "support/ranks.hpp"
 
-#include "kernels/targets.hpp"
 #include "support/catch.hpp"
 
 namespace flatland::testing {
@@ -15,15 +14,6 @@ void on_each_rank_count(const std::function<void(const Comm&)>& test) {
     test(Comm(part));
     MPI_Comm_free(&part);
   }
-}
-
-void on_each_instruction_set(const std::function<void()>& test) {
-  for (const std::int64_t set : kernels::instruction_sets()) {
-    INFO(kernels::instruction_set_name(set));
-    kernels::use_instruction_set(set);
-    test();
-  }
-  kernels::use_instruction_set(0);
 }
 
 Range share_of(const Comm& comm, Index rows) {

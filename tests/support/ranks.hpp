@@ -4,14 +4,12 @@
 
 #include "comm/comm.hpp"
 #include "flatland/matrix.hpp"
+#include "support/instruction_sets.hpp"
 
 namespace flatland::testing {
 
 /// Runs `test` on communicators of 1, 2, ... ranks, up to all that there are.
 void on_each_rank_count(const std::function<void(const Comm&)>& test);
-
-/// Runs `test` with the kernels on each instruction set that the machine has.
-void on_each_instruction_set(const std::function<void()>& test);
 
 /// This rank's part of `rows` rows. The parts are uneven, and from three ranks up rank 1 has none.
 Range share_of(const Comm& comm, Index rows);

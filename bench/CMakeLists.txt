@@ -1,0 +1,3 @@
+add_executable(time_library EXCLUDE_FROM_ALL timings/time_library.cpp)
+target_link_libraries(time_library PRIVATE flatland::flatland flatland_io)
+set_target_properties(time_library PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
