@@ -4,6 +4,7 @@
 #SBATCH --job-name=flatland-sweep
 #SBATCH --nodes=1 --exclusive --mem=0
 #SBATCH --time=1:00:00
+#SBATCH --signal=B:USR1@180 --requeue --open-mode=append
 
 share=()
 [[ -z ${SLURM_ARRAY_TASK_ID:-} ]] || share=(--task "$SLURM_ARRAY_TASK_ID" --tasks "$SLURM_ARRAY_TASK_COUNT")

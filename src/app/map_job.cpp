@@ -66,8 +66,8 @@ Workload MapArguments::workload(std::vector<MethodOptions> planned) const {
   return {.space = options, .maps = std::move(planned), .searches = !graph && options.metric != kPrecomputed};
 }
 
-void MapArguments::prepare_checkpoint(const Comm& comm,
-                                      const std::vector<std::filesystem::path>& outputs) const {
+void MapArguments::prepare_checkpoint(const Comm& comm, const std::vector<std::filesystem::path>& outputs,
+                                      const std::vector<std::string>& inputs) const {
   if (checkpoint_seconds < 0) fail<UsageError>("--checkpoint-every cannot be negative");
   if (!checkpoint) return;
   const auto whole_name = [](const auto& file) { return weakly_canonical(std::filesystem::absolute(file)); };
@@ -76,7 +76,7 @@ void MapArguments::prepare_checkpoint(const Comm& comm,
     if (std::ranges::count(outputs, whole_name(file), whole_name) > 0) {
       fail<UsageError>("{} cannot be both the checkpoint and an output", file.string());
     }
-    io::check_output(comm, file, files());
+    io::check_output(comm, file, inputs);
   }
   catch_stop_signals();
 }

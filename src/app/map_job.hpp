@@ -17,7 +17,7 @@ namespace flatland::app {
 /// The metric of an input that is itself a matrix of distances.
 inline constexpr std::string_view kPrecomputed = "precomputed";
 
-/// What `embed` and `compare` both take.
+/// What `embed`, `compare` and `sweep` all take.
 struct MapArguments {
   void declare(Arguments& arguments);
 
@@ -30,9 +30,10 @@ struct MapArguments {
   /// For the memory model. Without `planned` maps, that of the options.
   Workload workload(std::vector<MethodOptions> planned) const;
 
-  /// Collective. Refuses a checkpoint that cannot be written or that is one of the `outputs`, and makes the
-  /// stop signals save it.
-  void prepare_checkpoint(const Comm& comm, const std::vector<std::filesystem::path>& outputs) const;
+  /// Collective. Refuses a checkpoint that cannot be written or that is one of the other files, and makes
+  /// the stop signals save it.
+  void prepare_checkpoint(const Comm& comm, const std::vector<std::filesystem::path>& outputs,
+                          const std::vector<std::string>& inputs) const;
 
   InputArguments input;
   EmbedOptions options;

@@ -22,11 +22,12 @@ struct PlannedMap {
 /// Those of the maps with the first seed.
 std::vector<MethodOptions> distinct_methods(std::span<const PlannedMap> maps);
 
-std::vector<MethodOptions> distinct_methods(std::span<const PlannedMap> maps);
-
 /// Collective. Draws and writes the maps, but for those that an earlier run of the same job has finished.
 void draw_unfinished(const Context& context, Monitor& monitor, MapJob& job, std::span<const PlannedMap> maps,
                      bool redo);
+
+/// Collective. For the time between the measures of two finished maps, when there is nothing to save.
+void stop_if_asked(const Context& context);
 
 struct StoredCosts {
   WorkCost map;

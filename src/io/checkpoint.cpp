@@ -62,6 +62,14 @@ Attributes saved_attributes(const Comm& comm, const std::filesystem::path& file,
   return attributes;
 }
 
+/// What tells one map of a job from the others.
+Attributes layout_identity(const MethodOptions& resolved, std::uint64_t seed) {
+  Attributes identity{{"seed", static_cast<std::int64_t>(seed)}};
+  store_options(identity, resolved);
+  identity.erase("exchange");
+  return identity;
+}
+
 }  // namespace
 
 CheckpointFiles::CheckpointFiles(Comm comm, std::filesystem::path file, Attributes job,
@@ -120,9 +128,9 @@ void CheckpointFiles::save_search(const SearchState& state) {
 std::optional<LayoutState> CheckpointFiles::load_layout(const MethodOptions& resolved, std::uint64_t seed) {
   if (!has_file_) return std::nullopt;
   const Attributes saved = saved_attributes(comm_, file_, "/layout");
-  if (find_attribute<std::string>(saved, "method") != resolved.method ||
-      find_attribute<std::uint64_t>(saved, "seed") != seed) {
-    return std::nullopt;
+  if (saved.empty()) return std::nullopt;
+  for (const auto& [name, value] : layout_identity(resolved, seed)) {
+    if (saved.contains(name) && saved.at(name) != value) return std::nullopt;
   }
   LayoutState state;
   state.epoch = find_attribute<int>(saved, "epoch").value_or(0);
@@ -139,9 +147,8 @@ void CheckpointFiles::save_layout(const MethodOptions& resolved, std::uint64_t s
   save_guarded(comm_, writer, "/layout/coordinates", state.coordinates);
   save_guarded(comm_, writer, "/layout/velocity", state.velocity);
   save_guarded(comm_, writer, "/layout/scale", state.scale);
-  writer.set_attributes("/layout", {{"method", resolved.method},
-                                    {"seed", static_cast<std::int64_t>(seed)},
-                                    {"epoch", std::int64_t{state.epoch}}});
+  writer.set_attributes("/layout", layout_identity(resolved, seed));
+  writer.set_attributes("/layout", {{"epoch", std::int64_t{state.epoch}}});
   writer.commit();
   has_file_ = true;
   last_saved_ = std::chrono::steady_clock::now();

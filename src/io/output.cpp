@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "core/fail.hpp"
+#include "core/random.hpp"
 #include "io/hdf5.hpp"
 #include "io/input.hpp"
 #include "io/text/cells.hpp"
@@ -90,6 +91,12 @@ bool is_own_file(const fs::path& file, std::string_view own_start) {
   return head.find(kSignature) != std::string::npos || tail.find(kSignature) != std::string::npos;
 }
 
+/// How the temporary names of one final name begin.
+std::string temporary_prefix(const fs::path& file) {
+  const std::string name = file.filename().string();
+  return fmt::format(".flatland-{:016x}-", hash_bytes(std::as_bytes(std::span(name))));
+}
+
 }  // namespace
 
 void check_output(const Comm& comm, const fs::path& file, const std::vector<std::string>& inputs,
@@ -108,7 +115,7 @@ void check_output(const Comm& comm, const fs::path& file, const std::vector<std:
       fail("{} exists, and flatland did not write it: remove it, or choose another name", file.string());
     }
     if (error == std::errc::filename_too_long) fail_to_write(file, error.value());
-    const PendingFile trial(file);
+    PendingFile(file).remove_leftovers();
   });
 }
 
@@ -120,12 +127,21 @@ PendingFile::PendingFile(const fs::path& final_name) : final_(final_name) {
     if (error) fail_to_write(final_, error.value());
   }
   temporary_ =
-      final_.parent_path() / fmt::format(".flatland-{}-{:08x}.tmp", getpid(), std::random_device()());
+      final_.parent_path() / fmt::format("{}{:08x}.tmp", temporary_prefix(final_), std::random_device()());
   const OpenFile created(temporary_, final_, O_CREAT | O_EXCL);
 }
 
 PendingFile::~PendingFile() {
   if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void PendingFile::remove_leftovers() const {
+  const std::string prefix = temporary_prefix(final_);
+  std::error_code ignored;
+  for (const fs::path& file : fs::directory_iterator(fs::absolute(final_).parent_path(), ignored)) {
+    if (file.filename().string().starts_with(prefix) && file.filename() != temporary_.filename())
+      fs::remove(file, ignored);
+  }
 }
 
 void PendingFile::reserve(Index bytes) const {

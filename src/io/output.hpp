@@ -15,8 +15,8 @@ inline constexpr std::string_view kSignature = "Written by flatland";
 
 /// Collective. Refuses an output that is one of the `inputs` (`file` or `file:/path`; other names are
 /// ignored), that exists and was not written by flatland, or whose folder cannot be written. Makes the folder
-/// if need be. A file with no room for kSignature, such as a CSV table, is also known by beginning with
-/// `own_start`.
+/// if need be, and removes what a killed run left of this output. A file with no room for kSignature, such as
+/// a CSV table, is also known by beginning with `own_start`.
 void check_output(const Comm& comm, const std::filesystem::path& file, const std::vector<std::string>& inputs,
                   std::string_view own_start = {});
 
@@ -29,6 +29,9 @@ class PendingFile {
   ~PendingFile();
 
   const std::filesystem::path& path() const { return temporary_; }
+  /// Removes the temporary files that killed runs left for this final name. Those of other names may belong
+  /// to a run on another node.
+  void remove_leftovers() const;
   /// Throws unless the disk has room for a file of this size, and keeps that room.
   void reserve(Index bytes) const;
   void copy_from(const std::filesystem::path& original) const;

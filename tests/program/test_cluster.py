@@ -93,11 +93,18 @@ def test_a_comparison_runs_on_two_nodes(slurm):
     assert len(read("out/compare/umap.h5", "run/epochs/seconds")) == 4
 
 
-def test_an_array_shares_a_sweep_and_another_job_gathers_it(slurm):
-    slurm("slurm/submit-sweep", 2, "--epochs", 50)
+def test_an_array_shares_a_sweep_and_another_job_gathers_it_after_a_task_has_requeued(slurm):
+    settings = Path("jobs/sweep.toml")
+    usual = settings.read_text()
+    settings.write_text(usual + "checkpoint-every = 0\n")
+    slurm("slurm/submit-sweep", 2, "--vary", "epochs=5,5000")
+    wait_until(lambda: any("epochs ..." in log.read_text() for log in Path().glob("slurm-*_1.out")))
+    settings.write_text(usual)
+    slurm("scancel", "--batch", "--signal=USR1", next(Path().glob("slurm-*_1.out")).stem.removeprefix("slurm-"))
     wait_for_all(slurm)
-    assert logs().count("is finished") == 6, logs()
-    assert len(Path("out/sweep/sweep.csv").read_text().splitlines()) == 1 + 6
+    assert logs().count("run the same command again") == 1 and logs().count("is finished") == 2, logs()
+    assert attributes("out/sweep/maps/points/tsne-epochs-5000-seed-42.h5")["resumed_from_epoch"] > 0
+    assert len(Path("out/sweep/sweep.csv").read_text().splitlines()) == 1 + 2
 
 
 def test_a_scaling_study_ends_in_a_table(slurm):

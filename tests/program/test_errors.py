@@ -1,9 +1,11 @@
 """One clear message before any work, and nothing lost."""
 
+import csv
 import os
 import resource
 import subprocess
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -79,7 +81,7 @@ def test_ranks_without_memory_stop_the_others_with_one_message():
     assert not Path("big.h5").exists()
 
 
-def test_a_kill_while_writing_leaves_the_earlier_result():
+def test_a_kill_while_writing_leaves_the_earlier_result_and_the_next_run_clears_up():
     def limit_files():
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
@@ -90,13 +92,32 @@ def test_a_kill_while_writing_leaves_the_earlier_result():
     assert done.returncode != 0 and "write" in done.stderr
     assert bits("map.h5") == before
 
+    (leftover,) = Path().glob(".flatland-*")
+    run("embed", "points.h5", "-o", "other.h5", "--epochs", 5)
+    assert leftover.exists(), "it might be the work of a run that is still alive"
+    run("embed", "points.h5", "-o", "map.h5", "--epochs", 5)
+    assert sorted(os.listdir()) == ["map.h5", "other.h5", "points.h5"]
+
+
+def need_mounts():
+    os.mkdir("disk")
+    if subprocess.run(["unshare", "--mount", "mount", "-t", "tmpfs", "tmpfs", "disk"], capture_output=True).returncode:
+        pytest.skip("a disk cannot be mounted here")
+
+
+@pytest.mark.parametrize("call", ["embed", "compare", "sweep --vary min-dist=0.1"])
+def test_a_read_only_folder_is_refused_before_any_work(call):
+    need_mounts()
+    script = 'mount -t tmpfs -o ro tmpfs disk; exec "$@"'
+    words = command(*call.split(), "points.h5", "-o", "disk/out.h5", ranks=2)
+    done = execute(["unshare", "--mount", "sh", "-c", script, "sh", *words], status=1)
+    assert "Read-only file system" in only_error(done) and "read ..." not in done.stderr
+
 
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_a_full_disk_leaves_the_earlier_result(ranks):
-    os.mkdir("disk")
+    need_mounts()
     mount = "mount -t tmpfs -o size=256k tmpfs disk"
-    if subprocess.run(["unshare", "--mount", *mount.split()], capture_output=True).returncode != 0:
-        pytest.skip("a small disk cannot be mounted here")
     run("generate", "uniform", "-n", 10, "-o", "small.h5")
     script = f'{mount}; cp small.h5 disk/data.h5; "$@"; status=$?; cp -r disk after; exit $status'
     fill = command("generate", "uniform", "-n", 10000, "-o", "disk/data.h5", ranks=ranks)
@@ -110,6 +131,22 @@ def test_a_header_that_promises_too_much_is_refused_without_memory():
         np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": (10**9, 1000)})
     done = execute(["prlimit", f"--as={4 << 30}", *command("embed", "liar.npy", "-o", "map.h5")], status=1)
     assert "liar.npy" in only_error(done) and "memory" not in only_error(done)
+
+
+def test_markup_and_formulas_in_labels_and_file_names_stay_text():
+    name = '=1+<blink a="b">&'
+    save(f"{name}.h5", points=read("points.h5", "points"), labels=[name.encode(), b"plain"] * 150)
+    quick = ["--epochs", 5, "--measures", "silhouette"]
+    run("compare", f"{name}.h5", "-o", "out", "--methods", "umap", *quick, ranks=2)
+    run("sweep", f"{name}.h5", "-o", "swept", "--vary", "min-dist=0.1", *quick)
+    run("plot", "out/umap.h5", "-o", "map.svg", "--title", name)
+    run("embed", f"{name}.h5", "-o", "map.csv", "--epochs", 5)
+    for page in ["out/report.html", "swept/report.html"]:
+        assert "&lt;blink" in Path(page).read_text() and "<blink" not in Path(page).read_text()
+    assert not any("blink" in element.tag for element in ElementTree.parse("map.svg").iter())
+    for table in ["map.csv", "swept/sweep.csv"]:
+        cells = [cell for row in csv.reader(Path(table).read_text().splitlines()) for cell in row]
+        assert "'" + name in cells and name not in cells
 
 
 def test_unconnected_copies_are_refused():

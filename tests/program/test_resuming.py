@@ -58,6 +58,31 @@ def test_a_signal_to_one_rank_saves_and_other_ranks_resume_to_the_same_bits(meth
     assert bits("map.h5") == bits("unbroken.h5")
 
 
+@pytest.mark.parametrize(("stop", "ranks"), [(signal.SIGUSR1, 2), (signal.SIGTERM, 1)])
+def test_a_stopped_sweep_skips_its_finished_maps_and_resumes_the_one_it_was_drawing(stop, ranks):
+    call = ["sweep", "points.h5", "--vary", "epochs=5,2000,2001", "--measures", "silhouette"]
+    run(*call, "-o", "unbroken")
+    process = start(*call, "-o", "out", *SAVING, ranks=ranks)
+    wait_until(lambda: saved_epoch() > 5)
+    os.kill(rank_ids(process, ranks)[-1], stop)
+    process.communicate(timeout=PATIENCE)
+    assert process.returncode == 75
+
+    stopped_at = saved_epoch()
+    assert run(*call, "-o", "out", "--checkpoint", "saved.h5").stderr.count("skipped") == 1
+    for epochs, resumed_from in [(5, None), (2000, stopped_at), (2001, None)]:
+        name = f"maps/points/umap-epochs-{epochs}-seed-42.h5"
+        assert attributes(f"out/{name}").get("resumed_from_epoch") == resumed_from
+        assert bits(f"out/{name}") == bits(f"unbroken/{name}")
+
+
+def test_each_input_and_task_of_a_sweep_has_its_own_checkpoint():
+    save("other.h5", points=read("points.h5", "points")[::-1])
+    call = ["sweep", "points.h5", "other.h5", "--vary", "min-dist=0.1,0.2", "--epochs", 5, "-o", "out"]
+    run(*call, "--checkpoint", "saved.h5", "--task", 1, "--tasks", 2)
+    assert sorted(file.name for file in Path().glob("saved*.h5")) == ["saved-other-task-1.h5", "saved-points-task-1.h5"]
+
+
 def test_a_checkpoint_of_other_data_or_parameters_is_refused_and_kept():
     run("embed", "points.h5", "-o", "map.h5", "--epochs", 5, *SAVING)
     before = Path("saved.h5").read_bytes()
@@ -123,3 +148,4 @@ def test_kills_at_random_moments_lose_and_corrupt_nothing():
     run(*call, "-o", "out", "--checkpoint", "saved.h5")
     for method in METHODS:
         assert bits(f"out/{method}.h5") == bits(f"unbroken/{method}.h5")
+    assert not list(Path().rglob(".flatland-*"))

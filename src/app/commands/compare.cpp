@@ -44,7 +44,7 @@ class CompareCommand : public Command {
     const Scorer scorer(runtime.comm.handle(), job.input().labels, job.points_again(), score_options(),
                         &runtime.monitor);
     for (const PlannedMap& map : maps) {
-      if (runtime.comm.any(runtime.monitor.wants_stop())) throw Stopped("stopped with all maps drawn");
+      stop_if_asked(context);
       add_trial(context, scorer, map);
     }
     twins_.test(context, distinct_methods(maps),
@@ -93,7 +93,7 @@ class CompareCommand : public Command {
           comm, file, map_.files(),
           file.filename() == "scores.csv" ? "method,seconds,peak_mib" : "method,seed,seconds,peak_mib");
     }
-    map_.prepare_checkpoint(comm, files);
+    map_.prepare_checkpoint(comm, files, map_.files());
   }
 
   /// From the map's file, which may be an earlier run's.

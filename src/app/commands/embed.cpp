@@ -20,7 +20,7 @@ class EmbedCommand : public Command {
     io::check_result_output(runtime.comm, output_, map_.files());
     twins_.check(runtime.comm, map_, std::vector<MethodOptions>{options},
                  std::filesystem::path(output_).replace_extension() += "-twins");
-    map_.prepare_checkpoint(runtime.comm, {output_});
+    map_.prepare_checkpoint(runtime.comm, {output_}, map_.files());
 
     MapJob job(context, map_);
     twins_.prepare(context, job);

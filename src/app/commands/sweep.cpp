@@ -62,7 +62,7 @@ class SweepCommand : public Command {
     arguments("tasks", tasks_, "Share the maps among this many calls, as in a job array");
     arguments("task", task_, "Draw only this share, from 0 up; a later call without it gathers all");
     map_.declare(arguments);
-    for (const char* name : {"input", "checkpoint", "checkpoint-every"}) arguments.remove(name);
+    arguments.remove("input");
     arguments.operand("input", inputs_, "The points: one or more files or data sets").path();
   }
 
@@ -74,8 +74,7 @@ class SweepCommand : public Command {
     for (Index input = 0; input < std::ssize(inputs_); ++input) {
       const std::vector<PlannedMap> maps = plan_maps(input);
       if (std::ranges::all_of(maps, &PlannedMap::drawn_elsewhere)) continue;
-      map_.input.name = inputs_[input];
-      MapJob job(context, map_);
+      MapJob job(context, arguments_for(input), distinct_methods(maps));
       draw_unfinished(context, runtime.monitor, job, maps, redo_);
       if (!task_) results.inputs.push_back(measure(context, job, maps, input));
     }
@@ -103,16 +102,35 @@ class SweepCommand : public Command {
   void check_files(const Context& context) const {
     std::vector<std::string> read = map_.files();
     read.insert(read.end(), inputs_.begin(), inputs_.end());
+    std::vector<std::filesystem::path> outputs;
     for (const char* name : {"sweep.csv", "fit.csv", "figure.png", "report.html"}) {
-      io::check_output(context.comm, in_folder(name), read, "input,rows,");
+      io::check_output(context.comm, outputs.emplace_back(in_folder(name)), read, "input,rows,");
     }
     for (Index input = 0; input < std::ssize(inputs_); ++input) {
       // A mistake in the last input should not wait for the first one's maps.
       if (input > 0) io::read_shape(context, inputs_[input], map_.input.options);
       for (const PlannedMap& map : plan_maps(input)) {
         if (!map.drawn_elsewhere) io::check_output(context.comm, map.file, read);
+        outputs.push_back(map.file);
       }
     }
+    for (Index input = 0; input < std::ssize(inputs_); ++input) {
+      arguments_for(input).prepare_checkpoint(context.comm, outputs, read);
+    }
+  }
+
+  /// Each input has its own search, and tasks run at once, so none of them can share a checkpoint.
+  MapArguments arguments_for(Index input) const {
+    MapArguments arguments = map_;
+    arguments.input.name = inputs_[input];
+    if (!map_.checkpoint) return arguments;
+    std::filesystem::path file = *map_.checkpoint;
+    const std::filesystem::path extension = file.extension();
+    file.replace_extension();
+    if (inputs_.size() > 1) file += "-" + name_of(input);
+    if (task_) file += fmt::format("-task-{}", *task_);
+    arguments.checkpoint = (file += extension).string();
+    return arguments;
   }
 
   /// The file's name, with its place in the list if another input has the same.
@@ -148,6 +166,7 @@ class SweepCommand : public Command {
     }
     std::set<std::string> remarks;
     for (const PlannedMap& map : maps) {
+      stop_if_asked(context);
       Scores scores = scorer.score(io::read_map(context, map.file.string()).points);
       for (const Score& score : scores.measures) {
         if (!score.note.empty()) remarks.insert(remark_on(score));
