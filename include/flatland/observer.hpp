@@ -11,6 +11,8 @@ struct Traffic {
   Index bytes_sent = 0;
   Index messages = 0;
   double cpu_seconds = 0;
+  /// The part of bytes_sent that was t-SNE's grid.
+  Index cell_bytes_sent = 0;
 };
 
 /// Hears how a call is going. The library prints nothing; it calls these on every rank, from the calling

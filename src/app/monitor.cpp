@@ -48,6 +48,7 @@ void add_cost(std::vector<io::PhaseCost>& totals, const io::PhaseCost& cost) {
   total->seconds += cost.seconds;
   total->cpu_seconds += cost.cpu_seconds;
   total->bytes_sent += cost.bytes_sent;
+  total->cell_bytes_sent += cost.cell_bytes_sent;
   total->messages += cost.messages;
   total->peak_mib = std::max(total->peak_mib, cost.peak_mib);
 }
@@ -83,7 +84,7 @@ void Monitor::phase_ended(std::string_view phase, const Traffic& traffic) {
   const double cpu_seconds = process_cpu_seconds() - state_->cpu_seconds_before - traffic.cpu_seconds;
   state_->costs.push_back({std::string(phase), seconds_since(state_->phase_started),
                            std::max(cpu_seconds, 0.0), traffic.bytes_sent, traffic.messages,
-                           state_->memory.peak_mib()});
+                           state_->memory.peak_mib(), traffic.cell_bytes_sent});
   state_->progress.erase();
 }
 

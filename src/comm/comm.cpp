@@ -22,6 +22,7 @@ struct Comm::State {
   mpi::communicator failures;
   Index largest_message;
   Traffic traffic;
+  Index posts = 0;
 };
 
 namespace {
@@ -72,6 +73,10 @@ MPI_Comm Comm::handle() const {
 
 Traffic Comm::traffic() const {
   return state_->traffic;
+}
+
+void Comm::count_as_cells(const Traffic& since) const {
+  state_->traffic.cell_bytes_sent += state_->traffic.bytes_sent - since.bytes_sent;
 }
 
 void Comm::barrier() const {
@@ -164,6 +169,43 @@ void Comm::exchange(const void* values, std::span<const Range> sent, void* into,
     });
   }
   for (mpi::request& request : requests) request.wait();
+}
+
+// Hoefler, Siebert and Lumsdaine's non-blocking consensus: a rank enters a barrier once its own letters have
+// been taken, and takes letters until all ranks have entered.
+void Comm::post_bytes(const std::map<int, std::span<const std::byte>>& letters, Index item_bytes,
+                      const std::function<void*(int, Index)>& room) const {
+  if (size_ == 1) return;
+  TrafficTimer timer(state_->traffic);
+  // A quick rank may already be sending the letters of the next call.
+  const int tag = 1 + static_cast<int>(state_->posts++ % 2);
+  std::vector<MPI_Request> sends;
+  for (const auto& letter : letters) {
+    const Range bytes{0, std::ssize(letter.second)};
+    for_pieces(bytes, round_up(state_->largest_message, item_bytes), [&](Index first, int count) {
+      MPI_Issend(&letter.second[first], count, MPI_BYTE, letter.first, tag, handle(), &sends.emplace_back());
+      timer.sent(count);
+    });
+  }
+  MPI_Request barrier = MPI_REQUEST_NULL;
+  int all_taken = 0;
+  for (int finished = 0; finished == 0;) {
+    int waiting = 0;
+    MPI_Status status;
+    MPI_Iprobe(MPI_ANY_SOURCE, tag, handle(), &waiting, &status);
+    if (waiting != 0) {
+      int count = 0;
+      MPI_Get_count(&status, MPI_BYTE, &count);
+      MPI_Recv(room(status.MPI_SOURCE, count / item_bytes), count, MPI_BYTE, status.MPI_SOURCE, tag, handle(),
+               MPI_STATUS_IGNORE);
+    } else if (all_taken != 0) {
+      MPI_Test(&barrier, &finished, MPI_STATUS_IGNORE);
+    } else {
+      MPI_Testall(static_cast<int>(sends.size()), sends.data(), &all_taken, MPI_STATUSES_IGNORE);
+      if (all_taken != 0) MPI_Ibarrier(handle(), &barrier);
+    }
+  }
+  timer.sent(0);
 }
 
 void Comm::shift_bytes(const void* values, Index sent, void* into, Index received, int distance) const {

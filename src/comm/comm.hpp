@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -16,6 +17,10 @@
 namespace flatland {
 
 enum class Reduction { kSum, kMin, kMax };
+
+/// Values by the rank that they go to or come from.
+template <class T>
+using Letters = std::map<int, Buffer<T>>;
 
 /// Typed collectives of any length on a private duplicate of a communicator. Copies share it.
 class Comm {
@@ -31,6 +36,8 @@ class Comm {
   MPI_Comm handle() const;
   /// This rank's totals since construction.
   Traffic traffic() const;
+  /// Marks what was sent since an earlier total as t-SNE's cells.
+  void count_as_cells(const Traffic& since) const;
 
   void barrier() const;
 
@@ -113,6 +120,22 @@ class Comm {
     return arrived;
   }
 
+  /// Delivers letters to ranks that need not expect them, at a cost that does not grow with the ranks that
+  /// get none. Returns those that came.
+  template <class T>
+  Letters<T> post(Letters<T> letters) const {
+    Letters<T> arrived;
+    arrived.insert(letters.extract(rank_));
+    std::map<int, std::span<const std::byte>> outgoing;
+    for (const auto& [rank, letter] : letters) outgoing[rank] = std::as_bytes(std::span(letter));
+    post_bytes(outgoing, sizeof(T), [&](int sender, Index count) {
+      Buffer<T>& letter = arrived[sender];
+      letter.resize(letter.size() + count);
+      return letter.data() + letter.size() - count;
+    });
+    return arrived;
+  }
+
   /// Sends values `distance` ranks up the ring, and returns those from as far down it.
   template <class T>
   Buffer<T> shift(std::span<const T> values, int distance = 1) const {
@@ -148,6 +171,9 @@ class Comm {
   void broadcast_bytes(std::span<std::byte> bytes, int root) const;
   void exchange(const void* values, std::span<const Range> sent, void* into, std::span<const Range> received,
                 Index item_bytes) const;
+  /// room(sender, items) tells where the next piece of a letter goes.
+  void post_bytes(const std::map<int, std::span<const std::byte>>& letters, Index item_bytes,
+                  const std::function<void*(int, Index)>& room) const;
   void shift_bytes(const void* values, Index sent, void* into, Index received, int distance) const;
 
   std::shared_ptr<State> state_;

@@ -32,9 +32,9 @@ Phase::Phase(const Context& context, std::string_view name)
 
 Phase::~Phase() {
   const Traffic now = context_.comm.traffic();
-  context_.observer().phase_ended(name_,
-                                  {now.bytes_sent - before_.bytes_sent, now.messages - before_.messages,
-                                   now.cpu_seconds - before_.cpu_seconds});
+  context_.observer().phase_ended(
+      name_, {now.bytes_sent - before_.bytes_sent, now.messages - before_.messages,
+              now.cpu_seconds - before_.cpu_seconds, now.cell_bytes_sent - before_.cell_bytes_sent});
 }
 
 }  // namespace flatland

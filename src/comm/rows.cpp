@@ -12,7 +12,7 @@ RowRoute::RowRoute(const Comm& comm, const Partition& owners, std::span<const Ro
     if (own.contains(rows[place])) {
       local_.listed.push_back(place);
       local_.owned.push_back(static_cast<Row>(rows[place] - own.begin));
-    } else {
+    } else if (rows[place] != kNone) {
       places_by_owner[owners.owner(rows[place])].push_back(place);
     }
   }
@@ -30,6 +30,12 @@ RowRoute::RowRoute(const Comm& comm, const Partition& owners, std::span<const Ro
   served_ = comm.transpose(asked_);
   remote_.owned.resize(served_.rows());
   comm.all_to_all(wanted.data(), asked_, remote_.owned.data(), served_);
+}
+
+Buffer<Row> RowRoute::readers() const {
+  Buffer<Row> counts(owned_rows_, 0);
+  for (const Row row : remote_.owned) ++counts[row];
+  return counts;
 }
 
 Buffer<Row> numbers_of(Range rows) {

@@ -13,8 +13,14 @@ namespace flatland {
 /// A plan, made once and used often, that links a list of row numbers to the ranks that own those rows.
 class RowRoute {
  public:
+  /// Stands for no row: that place of the list is left alone.
+  static constexpr Row kNone = ~Row{0};
+
   /// Collective. `rows` may come in any order.
   RowRoute(const Comm& comm, const Partition& owners, std::span<const Row> rows);
+
+  /// How often the other ranks have listed each of this rank's rows.
+  Buffer<Row> readers() const;
 
   /// Collective. Copies the listed rows of a distributed matrix, of which this rank holds `owned`, to
   /// `listed`.

@@ -27,11 +27,20 @@ class Ghosts {
   void share(MatrixView<const float> own, Matrix<float>& known) const;
 
  private:
+  void plan_halo(const Partition& owners, std::vector<Row> remote);
+  void fetch_halo(MatrixView<const float> own, MatrixView<float> remote) const;
+
   Comm comm_;
+  Range own_rows_;
   /// Where the own rows stand among the known ones.
-  Range own_;
+  Range own_places_;
   Index known_rows_;
   std::optional<RowRoute> halo_;
+  /// Rows that most ranks want, such as landmarks, ascending. One reduction shares them, in place of a
+  /// message from each owner to every rank.
+  Buffer<Row> common_rows_;
+  /// For those that this rank wants: the places among the common rows, and among the remote ones.
+  std::vector<std::pair<Row, Row>> common_places_;
 };
 
 }  // namespace flatland

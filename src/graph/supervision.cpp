@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "comm/nearby_values.hpp"
 #include "core/parallel.hpp"
 #include "graph/symmetrize.hpp"
 
@@ -10,13 +11,13 @@ namespace flatland {
 
 Graph weaken_across_classes(const Comm& comm, const Partition& owners, Graph fuzzy,
                             std::span<const std::int32_t> classes, double target_weight) {
-  const Buffer<std::int32_t> all_classes = comm.concatenate(classes);
+  const NearbyValues<std::int32_t> class_of(comm, owners, classes, fuzzy.columns);
   const auto across = static_cast<float>(std::exp(-std::min(2.5 / (1 - target_weight), 50.0)));
   const float unknown = std::exp(-1.0F);
   for_rows(fuzzy.rows(), [&](Index row) {
     float strongest = 0;
     for (Index at = fuzzy.offsets[row]; at < fuzzy.offsets[row + 1]; ++at) {
-      const std::int32_t other = all_classes[fuzzy.columns[at]];
+      const std::int32_t other = class_of[fuzzy.columns[at]];
       if (classes[row] < 0 || other < 0) {
         fuzzy.values[at] *= unknown;
       } else if (classes[row] != other) {

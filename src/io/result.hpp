@@ -20,6 +20,8 @@ struct PhaseCost {
   Index bytes_sent = 0;
   Index messages = 0;
   double peak_mib = 0;
+  /// The part of bytes_sent that was t-SNE's grid.
+  Index cell_bytes_sent = 0;
 };
 
 /// How a file was made. The attributes, and the names of the phases, are the same on every rank.

@@ -47,13 +47,15 @@ struct Cell {
   Index first_node = 0;
   std::array<float, kDims> fractions;
 
-  HWY_INLINE Cell(const GridFrame& frame, const float* point) {
+  HWY_INLINE Cell(const GridFrame& frame, MatrixView<const float> points, const Index* first_nodes,
+                  Index point) {
     for (int dim = 0; dim < kDims; ++dim) {
-      const float place = (point[dim] - frame.origin[dim]) * frame.nodes_per_unit;
+      const float place = frame.place(&points(point, 0), dim);
       const auto node = static_cast<std::int32_t>(place);
       fractions[dim] = place - static_cast<float>(node);
       first_node += node * frame.strides[dim];
     }
+    if (first_nodes != nullptr) first_node = first_nodes[point];
   }
 };
 
@@ -83,18 +85,19 @@ HWY_INLINE void spread(const GridFrame& frame, const float* fractions, Nodes sha
 }
 
 template <int kDims>
-HWY_FLATTEN void deposit(const GridFrame frame, MatrixView<const float> points, FixedPoint snap,
-                         double* masses) {
+HWY_FLATTEN void deposit(const GridFrame frame, MatrixView<const float> points, const Index* first_nodes,
+                         FixedPoint snap, double* masses) {
   for (Index point = 0; point < points.rows(); ++point) {
-    const Cell<kDims> cell(frame, &points(point, 0));
+    const Cell<kDims> cell(frame, points, first_nodes, point);
     spread<kDims - 1>(frame, cell.fractions.data(), spline_weights(cell.fractions[0]), snap,
                       masses + cell.first_node);
   }
 }
 
-void deposit_masses(const GridFrame& frame, MatrixView<const float> points, FixedPoint snap, double* masses) {
+void deposit_masses(const GridFrame& frame, MatrixView<const float> points, const Index* first_nodes,
+                    FixedPoint snap, double* masses) {
   static constexpr std::array kByDims{deposit<1>, deposit<2>, deposit<3>};
-  kByDims[points.cols() - 1](frame, points, snap, masses);
+  kByDims[points.cols() - 1](frame, points, first_nodes, snap, masses);
 }
 
 /// Sums the field over the axes from 1 to kAxis. Entry 0 is its value, and entry a its slope along axis a.
@@ -121,9 +124,9 @@ HWY_INLINE std::array<Nodes, kAxis + 1> collapse(const GridFrame& frame, const f
 
 template <int kDims>
 HWY_FLATTEN void gradients_of(const GridFrame frame, const float* field, MatrixView<const float> points,
-                              float factor, MatrixView<float> gradients) {
+                              const Index* first_nodes, float factor, MatrixView<float> gradients) {
   for (Index point = 0; point < points.rows(); ++point) {
-    const Cell<kDims> cell(frame, &points(point, 0));
+    const Cell<kDims> cell(frame, points, first_nodes, point);
     const auto sums = collapse<kDims - 1>(frame, cell.fractions.data(), field + cell.first_node);
     for (int dim = 0; dim < kDims; ++dim) {
       const Nodes across = dim == 0 ? spline_slopes(cell.fractions[0]) : spline_weights(cell.fractions[0]);
@@ -133,9 +136,9 @@ HWY_FLATTEN void gradients_of(const GridFrame frame, const float* field, MatrixV
 }
 
 void add_spline_gradients(const GridFrame& frame, const float* field, MatrixView<const float> points,
-                          float factor, MatrixView<float> gradients) {
+                          const Index* first_nodes, float factor, MatrixView<float> gradients) {
   static constexpr std::array kByDims{gradients_of<1>, gradients_of<2>, gradients_of<3>};
-  kByDims[points.cols() - 1](frame, field, points, factor * frame.nodes_per_unit, gradients);
+  kByDims[points.cols() - 1](frame, field, points, first_nodes, factor * frame.nodes_per_unit, gradients);
 }
 
 void apply_stencil(const Stencil& given, const float* values, Index count, float* filtered) {
@@ -170,13 +173,14 @@ HWY_EXPORT(deposit_masses);
 HWY_EXPORT(add_spline_gradients);
 HWY_EXPORT(apply_stencil);
 
-void deposit_masses(const GridFrame& frame, MatrixView<const float> points, FixedPoint snap, double* masses) {
-  HWY_DYNAMIC_DISPATCH(deposit_masses)(frame, points, snap, masses);
+void deposit_masses(const GridFrame& frame, MatrixView<const float> points, const Index* first_nodes,
+                    FixedPoint snap, double* masses) {
+  HWY_DYNAMIC_DISPATCH(deposit_masses)(frame, points, first_nodes, snap, masses);
 }
 
 void add_spline_gradients(const GridFrame& frame, const float* field, MatrixView<const float> points,
-                          float factor, MatrixView<float> gradients) {
-  HWY_DYNAMIC_DISPATCH(add_spline_gradients)(frame, field, points, factor, gradients);
+                          const Index* first_nodes, float factor, MatrixView<float> gradients) {
+  HWY_DYNAMIC_DISPATCH(add_spline_gradients)(frame, field, points, first_nodes, factor, gradients);
 }
 
 void apply_stencil(const Stencil& stencil, const float* values, Index count, float* filtered) {

@@ -17,14 +17,21 @@ struct GridFrame {
   /// The first is 1.
   std::array<Index, kMostGridDims> strides{};
   float nodes_per_unit = 1;
+
+  /// Along one axis, in nodes from the origin.
+  float place(const float* point, int dim) const { return (point[dim] - origin[dim]) * nodes_per_unit; }
 };
 
+// Where the array holds only parts of the grid, `first_nodes` tells the place of each point's first node in
+// it. Otherwise it is null.
+
 /// Spreads a unit mass from each point over its nodes, with each share rounded by `snap`.
-void deposit_masses(const GridFrame& frame, MatrixView<const float> points, FixedPoint snap, double* masses);
+void deposit_masses(const GridFrame& frame, MatrixView<const float> points, const Index* first_nodes,
+                    FixedPoint snap, double* masses);
 
 /// Adds `factor` times the gradient, at each point, of the spline with the coefficients `field`.
 void add_spline_gradients(const GridFrame& frame, const float* field, MatrixView<const float> points,
-                          float factor, MatrixView<float> gradients);
+                          const Index* first_nodes, float factor, MatrixView<float> gradients);
 
 /// A symmetric filter along one axis of a grid.
 struct Stencil {

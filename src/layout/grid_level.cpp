@@ -9,22 +9,22 @@ namespace {
 
 /// A cubic B-spline is this sum of five of half its width.
 constexpr std::array<float, 3> kTwoScaleTaps{6 / 8.0F, 4 / 8.0F, 1 / 8.0F};
-/// So a coarser grid starts this many fine nodes earlier.
-constexpr Index kCoarseLead = 2;
+constexpr Index kCoarseLead = GridBricks::kCoarseLead;
+constexpr Index kRadius = GridBricks::kRadius;
 constexpr Index kStencilBlock = 8192;
 
 }  // namespace
 
-void GridLevel::reset(Index dims, Shape nodes) {
+void GridLevel::reset(Index dims, const GridBox& window) {
   dims_ = dims;
-  nodes_ = nodes;
+  window_ = window;
   Index stride = 1;
   Index reach = 0;
   span_ = 1;
   for (Index dim = 0; dim < kernels::kMostGridDims; ++dim) {
     strides_[dim] = dim < dims ? stride : 0;
-    stride *= nodes[dim] + kRadius;
-    span_ += (nodes[dim] - 1) * strides_[dim];
+    stride *= window[dim].size() + kRadius;
+    span_ += (window[dim].size() - 1) * strides_[dim];
     reach += strides_[dim];
   }
   margin_ = round_up((kRadius + kCoarseLead) * reach + 64, 32);
@@ -38,10 +38,6 @@ void GridLevel::reset(Index dims, Shape nodes) {
     std::fill_n(values.begin(), margin_, 0.0F);
     std::fill_n(values.end() - margin_, margin_, 0.0F);
   }
-}
-
-bool GridLevel::is_coarsest() const {
-  return std::ranges::max(nodes_) <= kRadius + 1;
 }
 
 void GridLevel::filter(Buffer<float>& values, std::span<const float> taps, float weight, Buffer<float>& into,
@@ -69,33 +65,30 @@ void GridLevel::add_filtered_masses(std::span<const float> taps, float weight) {
   filter(masses_, taps, weight, potential_, true);
 }
 
-template <class Visitor>
-void GridLevel::for_coarse_nodes(const GridLevel& coarser, Visitor visitor) const {
-  for (Index z = 0; z < coarser.nodes_[2]; ++z) {
-    for (Index y = 0; y < coarser.nodes_[1]; ++y) {
-      const Index fine =
-          (2 * z - kCoarseLead) * strides_[2] + (2 * y - kCoarseLead) * strides_[1] - kCoarseLead;
-      const Index coarse = z * coarser.strides_[2] + y * coarser.strides_[1];
-      for (Index x = 0; x < coarser.nodes_[0]; ++x) visitor(fine + 2 * x, coarse + x);
-    }
-  }
+float* GridLevel::under(GridVector coarse_node) {
+  for (Index& place : coarse_node) place = 2 * place - kCoarseLead;
+  return patch_of(resampled_).at(coarse_node);
 }
 
-void GridLevel::restrict_to(GridLevel& coarser) {
-  Shape nodes = nodes_;
-  for (Index dim = 0; dim < dims_; ++dim) nodes[dim] = (nodes_[dim] - 1) / 2 + kCoarseLead + 1;
-  coarser.reset(dims_, nodes);
+void GridLevel::restrict_to(GridLevel& coarser, const GridBox& nodes) {
   filter(masses_, kTwoScaleTaps, 1, resampled_, false);
-  const float* filtered = first_node(resampled_);
-  float* masses = coarser.masses().data();
-  for_coarse_nodes(coarser, [&](Index fine, Index coarse) { masses[coarse] = filtered[fine]; });
+  for_lines(nodes, [&](const GridVector& node) {
+    const float* filtered = under(node);
+    float* masses = coarser.masses().at(node);
+    for (Index x = 0; x < nodes[0].size(); ++x) masses[x] = filtered[2 * x];
+  });
 }
 
 void GridLevel::prolong_from(GridLevel& coarser) {
+  GridBox in_reach = window_;
+  for (Range& side : in_reach) side = {divide_up(side.begin, 2), divide_up(side.end, 2) + kCoarseLead};
+  const GridBox nodes = overlap(in_reach, coarser.window());
   std::ranges::fill(resampled_, 0.0F);
-  float* spread = first_node(resampled_);
-  const float* potential = coarser.potential().data();
-  for_coarse_nodes(coarser, [&](Index fine, Index coarse) { spread[fine] = potential[coarse]; });
+  for_lines(nodes, [&](const GridVector& node) {
+    float* spread = under(node);
+    const float* potential = coarser.potential().at(node);
+    for (Index x = 0; x < nodes[0].size(); ++x) spread[2 * x] = potential[x];
+  });
   filter(resampled_, kTwoScaleTaps, 1, potential_, true);
 }
 

@@ -30,13 +30,18 @@ class PoolRepulsion : public ForceTerm {
   void add(const Epoch& epoch, Range rows, MatrixView<float> forces) override;
 
  private:
+  /// The pool has a random row from each of as many equal stretches. A rank draws only in those that it
+  /// holds.
+  void draw_own_rows(const Epoch& epoch, Random random);
+
   kernels::PairLaw law_;
   Index run_length_;
   Buffer<float> negatives_;
   std::optional<Buffer<float>> popularity_;
-  Index pool_rows_ = 0;
+  /// A fixed shuffle, which each epoch enters at a random turn, gives each stretch its place in the pool.
+  std::vector<Row> places_;
+  /// A row for each axis, and one for the weights.
   Matrix<float> pool_;
-  Matrix<float> pool_weights_;
   std::optional<Random> run_starts_;
 };
 

@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "comm/exact_sum.hpp"
 #include "layout/gaussian_mixture.hpp"
 
 namespace flatland {
@@ -19,6 +20,9 @@ constexpr double kMoreInSpace = 4;
 /// A Gaussian moves to a coarser grid while it is this many steps wide there.
 constexpr double kLeastWidth = 0.95;
 constexpr Index kFieldBlock = 8192;
+/// A grid is cut into bricks when it has more nodes than this, and more than one for so many rows of a rank.
+constexpr Index kLeastCutNodes = 4096;
+constexpr Index kRowsPerWholeNode = 8;
 
 /// The greatest value along each axis, and then the greatest negated value.
 using Extremes = std::array<float, 2 * kernels::kMostGridDims>;
@@ -53,13 +57,41 @@ Extremes extremes_of(const Comm& comm, MatrixView<const float> own) {
   return all;
 }
 
+/// Collective. Each rank has filled its brick of the level, and gets the rest of its window.
+void fill_window(const Comm& comm, const GridBricks& bricks, GridLevel& level) {
+  const GridBox own = bricks.brick(comm.rank());
+  Letters<float> letters;
+  for (const int rank : bricks.ranks_near(own)) {
+    if (rank != comm.rank()) level.masses().append_to(letters[rank], overlap(own, bricks.window(rank)));
+  }
+  for (const auto& [rank, letter] : comm.post(std::move(letters))) {
+    level.masses().add_from(letter.data(), overlap(bricks.brick(rank), level.window()));
+  }
+}
+
+/// Collective. The sum of mass times potential. Its terms are runs that no cut between bricks divides.
+double energy_of(const Comm& comm, const GridBricks& bricks, GridLevel& level) {
+  const GridBox own = bricks.brick(comm.rank());
+  const Index run = GridTiles::side(bricks.dims());
+  std::vector<double> terms;
+  for_lines(own, [&](const GridVector& node) {
+    const float* masses = level.masses().at(node);
+    const float* potential = level.potential().at(node);
+    for (Index x = 0; x < own[0].size(); x += run) {
+      const Index end = std::min(x + run, own[0].size());
+      terms.push_back(std::transform_reduce(masses + x, masses + end, potential + x, 0.0F));
+    }
+  });
+  return exact_sum(comm, terms);
+}
+
 }  // namespace
 
-double StudentField::lay_out_grid(const Comm& comm, MatrixView<const float> own, Index all_rows) {
+GridVector StudentField::lay_out_grid(const Comm& comm, MatrixView<const float> own, Index all_rows) {
   const Extremes extremes = extremes_of(comm, own);
   const double most_nodes = std::max(kLeastNodes, kNodesPerRow * static_cast<double>(all_rows)) *
                             (own.cols() == 3 ? kMoreInSpace : 1);
-  GridLevel::Shape nodes{1, 1, 1};
+  GridVector nodes{1, 1, 1};
   for (double spacing = kFinestSpacing * std::sqrt(std::min(dof_, 1.0));; spacing *= 1.125) {
     frame_.nodes_per_unit = static_cast<float>(1 / spacing);
     double count = 1;
@@ -70,16 +102,20 @@ double StudentField::lay_out_grid(const Comm& comm, MatrixView<const float> own,
       nodes[dim] = static_cast<Index>((extremes[dim] - frame_.origin[dim]) * frame_.nodes_per_unit) + 4;
       count *= static_cast<double>(nodes[dim]);
     }
-    if (count <= most_nodes) break;
+    if (count <= most_nodes) return nodes;
   }
-  levels_[0].reset(own.cols(), nodes);
-  frame_.strides = levels_[0].strides();
-  return std::hypot(nodes[0], nodes[1], nodes[2]) / frame_.nodes_per_unit;
 }
 
-void StudentField::deposit(const Comm& comm, MatrixView<const float> own, Index all_rows) {
-  const std::span<float> masses = levels_[0].masses();
-  const FixedPoint snap(static_cast<double>(all_rows));
+bool StudentField::reset_level(const Comm& comm, Index level, const GridBricks& bricks) {
+  if (level == std::ssize(levels_)) levels_.emplace_back();
+  const bool is_whole = comm.size() == 1 || node_count(bricks.grid()) <= most_whole_nodes_;
+  levels_[level].reset(bricks.dims(), is_whole ? bricks.grid() : bricks.window(comm.rank()));
+  return is_whole;
+}
+
+void StudentField::deposit_on_whole_grid(const Comm& comm, MatrixView<const float> own, FixedPoint snap) {
+  frame_.strides = levels_[0].strides();
+  const std::span<float> masses = levels_[0].all_masses();
   // A copy of the grid for a further thread pays only if it gets enough points.
   const Index copies = std::clamp<Index>(8 * own.rows() / std::ssize(masses), 1, thread_count());
   const Partition shares = Partition::even(own.rows(), copies);
@@ -87,7 +123,8 @@ void StudentField::deposit(const Comm& comm, MatrixView<const float> own, Index 
   for_blocks(copies, 1, [&](Range copy) {
     Buffer<double>& part = partial_masses_[copy.begin];
     part.assign(masses.size(), 0.0);
-    deposit_masses(frame_, own.slice(shares[copy.begin].begin, shares[copy.begin].size()), snap, part.data());
+    deposit_masses(frame_, own.slice(shares[copy.begin].begin, shares[copy.begin].size()), nullptr, snap,
+                   part.data());
   });
   Buffer<double>& sums = partial_masses_[0];
   for_blocks(std::ssize(masses), kFieldBlock, [&](Range block) {
@@ -100,38 +137,60 @@ void StudentField::deposit(const Comm& comm, MatrixView<const float> own, Index 
              [&](Range block) { std::copy_n(&sums[block.begin], block.size(), &masses[block.begin]); });
 }
 
-void StudentField::convolve(double reach) {
+Index StudentField::restrict_masses(const Comm& comm, GridBricks bricks) {
+  bool is_whole = whole_potential_ != nullptr;
   Index top = 0;
-  for (; !levels_[top].is_coarsest(); ++top) {
-    if (top + 1 == std::ssize(levels_)) levels_.emplace_back();
-    levels_[top].restrict_to(levels_[top + 1]);
+  while (!bricks.is_coarsest()) {
+    bricks = bricks.coarser();
+    const bool from_whole = std::exchange(is_whole, reset_level(comm, ++top, bricks));
+    levels_[top - 1].restrict_to(levels_[top], from_whole ? bricks.grid() : bricks.brick(comm.rank()));
+    if (from_whole) continue;
+    if (is_whole) {
+      comm.merge_disjoint(levels_[top].all_masses());
+    } else {
+      fill_window(comm, bricks, levels_[top]);
+    }
   }
+  return top;
+}
+
+void StudentField::convolve(Index top, double reach) {
   for (const Gaussian& gaussian : student_as_gaussians(dof_, reach)) {
     double width = gaussian.width * frame_.nodes_per_unit;
     Index level = 0;
     for (; level < top && width >= 2 * kLeastWidth; ++level) width /= 2;
     std::vector<float>& taps = taps_[width];
-    if (taps.empty()) taps = gaussian_taps(width, GridLevel::kRadius);
+    if (taps.empty()) taps = gaussian_taps(width, GridBricks::kRadius);
     levels_[level].add_filtered_masses(taps, static_cast<float>(gaussian.weight));
   }
   for (; top > 0; --top) levels_[top - 1].prolong_from(levels_[top]);
-  potential_ = levels_[0].potential().data();
 }
 
 double StudentField::update(const Comm& comm, MatrixView<const float> own, Index all_rows) {
-  const double reach = lay_out_grid(comm, own, all_rows);
-  deposit(comm, own, all_rows);
-  convolve(reach);
-  const std::span<const float> masses = levels_[0].masses();
-  const double with_selves = std::transform_reduce(masses.begin(), masses.end(), potential_, 0.0);
+  const GridVector nodes = lay_out_grid(comm, own, all_rows);
+  const GridBricks bricks(own.cols(), nodes, comm.size(), GridTiles::side(own.cols()));
+  most_whole_nodes_ = std::max(kLeastCutNodes, all_rows / comm.size() / kRowsPerWholeNode);
+  const FixedPoint snap(static_cast<double>(all_rows));
+  if (reset_level(comm, 0, bricks)) {
+    whole_potential_ = levels_[0].potential().values;
+    deposit_on_whole_grid(comm, own, snap);
+  } else {
+    whole_potential_ = nullptr;
+    tiles_.deposit(comm, frame_, bricks, own, snap, levels_[0]);
+  }
+  convolve(restrict_masses(comm, bricks), std::hypot(nodes[0], nodes[1], nodes[2]) / frame_.nodes_per_unit);
+  if (whole_potential_ == nullptr) tiles_.fetch_potential(comm, bricks, levels_[0]);
+
+  const double with_selves = energy_of(comm, bricks, levels_[0]);
   const auto selves = static_cast<double>(all_rows);
   // In a very sparse map the grid's error in a point's own term could outweigh the rest.
   return std::max(with_selves - selves, 0.1 * selves);
 }
 
-void StudentField::add_gradients(MatrixView<const float> points, float factor,
+void StudentField::add_gradients(Index first_row, MatrixView<const float> points, float factor,
                                  MatrixView<float> gradients) const {
-  add_spline_gradients(frame_, potential_, points, factor, gradients);
+  if (whole_potential_ == nullptr) return tiles_.add_gradients(first_row, points, factor, gradients);
+  add_spline_gradients(frame_, whole_potential_, points, nullptr, factor, gradients);
 }
 
 }  // namespace flatland

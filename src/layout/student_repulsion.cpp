@@ -51,13 +51,16 @@ class GridStudentRepulsion : public ForceTerm {
   explicit GridStudentRepulsion(double dof) : field_(dof) {}
 
   void prepare(const Epoch& epoch) override {
-    const double total = field_.update(epoch.context.comm, epoch.own, epoch.all_rows);
+    const Comm& comm = epoch.context.comm;
+    const Traffic before = comm.traffic();
+    const double total = field_.update(comm, epoch.own, epoch.all_rows);
+    comm.count_as_cells(before);
     // The sum of the pairs' forces is minus half the gradient of the kernel's sum.
     factor_ = static_cast<float>(-0.5 * static_cast<double>(epoch.all_rows) / total);
   }
 
   void add(const Epoch& epoch, Range rows, MatrixView<float> forces) override {
-    field_.add_gradients(epoch.anchors(rows), factor_, forces);
+    field_.add_gradients(rows.begin, epoch.anchors(rows), factor_, forces);
   }
 
  private:

@@ -6,9 +6,13 @@
 #include "layout/pool.hpp"
 
 namespace flatland {
+namespace {
 
-LocalScales::LocalScales(const Context& context, const Partition& owners, const Neighbors& neighbors)
-    : first_row_(owners[context.comm.rank()].begin) {
+std::vector<Row> landmark_rows(const Context& context, const Partition& owners) {
+  return context.random("landmarks").shuffled_sample(owners.rows(), kPoolRows);
+}
+
+Buffer<float> inverse_scales(const Context& context, const Partition& owners, const Neighbors& neighbors) {
   const Index end = std::min<Index>(5, neighbors.distances.cols());
   const Index count = std::min<Index>(3, end);
   Buffer<float> own(neighbors.distances.rows());
@@ -16,16 +20,24 @@ LocalScales::LocalScales(const Context& context, const Partition& owners, const 
     const auto distances = neighbors.distances.row(row).subspan(end - count, count);
     own[row] = std::reduce(distances.begin(), distances.end()) / static_cast<float>(count);
   });
-  inverse_scales_ = context.comm.concatenate<float>(own);
 
   // Copies of a row have a scale of zero, and would outweigh everything else.
-  std::vector<float> sample;
-  for (const Row row : context.random("scales").sample(owners.rows(), 1024)) {
-    if (inverse_scales_[row] > 0) sample.push_back(inverse_scales_[row]);
-  }
+  const Matrix<float> sampled = share_rows<float>(context.comm, as_column(own), owners[context.comm.rank()],
+                                                  context.random("scales").sample(owners.rows(), 1024));
+  std::vector<float> sample(sampled.values().begin(), sampled.values().end());
+  std::erase(sample, 0.0F);
   const float least = sample.empty() ? 1 : 0.5F * quantile(sample, 0.01);
-  for (float& scale : inverse_scales_) scale = 1 / std::max(scale, least);
+  for (float& scale : own) scale = 1 / std::max(scale, least);
+  return own;
 }
+
+}  // namespace
+
+LocalScales::LocalScales(const Context& context, const Partition& owners, const Neighbors& neighbors)
+    : own_(inverse_scales(context, owners, neighbors)),
+      of_neighbors_(context.comm, owners, own_, neighbors.indices.values()),
+      of_landmarks_(share_rows<float>(context.comm, as_column(own_), owners[context.comm.rank()],
+                                      landmark_rows(context, owners))) {}
 
 void LocalScales::closest(const Neighbors& neighbors, Index own_row, Index count,
                           std::vector<Scaled>& list) const {
@@ -33,7 +45,7 @@ void LocalScales::closest(const Neighbors& neighbors, Index own_row, Index count
   list.clear();
   for (Index at = 0; at < std::min(count + kExtraNeighbors, neighbors.indices.cols()); ++at) {
     const Row row = neighbors.indices(own_row, at);
-    const Scaled next{scaled(neighbors.distances(own_row, at), first_row_ + own_row, row), row};
+    const Scaled next{scaled(neighbors.distances(own_row, at), own_row, of_neighbors_[row]), row};
     if (at < count) {
       list.push_back(next);
     } else if (next.distance >= list.back().distance) {
@@ -46,7 +58,7 @@ void LocalScales::closest(const Neighbors& neighbors, Index own_row, Index count
 }
 
 Landmarks::Landmarks(const Context& context, const Space& space)
-    : rows(context.random("landmarks").shuffled_sample(space.owners.rows(), kPoolRows)),
+    : rows(landmark_rows(context, space.owners)),
       points(share_rows<float>(context.comm, space.points, space.owners[context.comm.rank()], rows)) {}
 
 void Landmarks::measure(const Space& space, Index own_row, std::span<const Row> chosen,

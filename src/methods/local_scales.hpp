@@ -1,5 +1,6 @@
 #pragma once
 
+#include "comm/nearby_values.hpp"
 #include "methods/method.hpp"
 
 namespace flatland {
@@ -13,9 +14,12 @@ class LocalScales {
 
   /// Collective.
   LocalScales(const Context& context, const Partition& owners, const Neighbors& neighbors);
+  LocalScales(const LocalScales&) = delete;
+  LocalScales& operator=(const LocalScales&) = delete;
 
-  float scaled(float distance, Index from, Index to) const {
-    return (distance * inverse_scales_[from]) * (distance * inverse_scales_[to]);
+  /// For the distance from one of this rank's rows to one of the Landmarks, by its place among them.
+  float to_landmark(float distance, Index own_row, Row landmark) const {
+    return scaled(distance, own_row, of_landmarks_(landmark, 0));
   }
 
   struct Scaled {
@@ -26,9 +30,14 @@ class LocalScales {
   void closest(const Neighbors& neighbors, Index own_row, Index count, std::vector<Scaled>& list) const;
 
  private:
-  Index first_row_;
-  /// Of all rows.
-  Buffer<float> inverse_scales_;
+  float scaled(float distance, Index own_row, float other) const {
+    return (distance * own_[own_row]) * (distance * other);
+  }
+
+  // All three hold the inverses of scales.
+  Buffer<float> own_;
+  NearbyValues<float> of_neighbors_;
+  Matrix<float> of_landmarks_;
 };
 
 /// A fixed sample of the points that every rank holds, from which far partners are drawn.

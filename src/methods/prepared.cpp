@@ -1,5 +1,6 @@
 #include "methods/prepared.hpp"
 
+#include "comm/nearby_values.hpp"
 #include "core/fail.hpp"
 #include "neighbors/search.hpp"
 
@@ -121,7 +122,7 @@ Neighbors find_neighbors(MPI_Comm communicator, Points points, const NeighborOpt
   const Matrix<Row>& order = searched.state.order;
   Neighbors& found = searched.state.neighbors;
   for (float& distance : found.distances.values()) distance = static_cast<float>(distance * metric.unit);
-  const Buffer<Row> numbers = comm.concatenate(order.values());
+  const NearbyValues<Row> numbers(comm, searched.space.owners, order.values(), found.indices.values());
   for_rows(found.indices.size(),
            [&](Index at) { found.indices.data()[at] = numbers[found.indices.data()[at]]; });
   const RowRoute route(comm, given, order.values());

@@ -77,8 +77,7 @@ class TripletSampler {
     scratch.distances.resize(scratch.landmarks.size());
     landmarks_.measure(*data_.space, row, scratch.landmarks, scratch.distances);
     for (std::size_t at = 0; at < scratch.landmarks.size(); ++at) {
-      scratch.distances[at] =
-          scales_.scaled(scratch.distances[at], first_row_ + row, landmarks_.rows[scratch.landmarks[at]]);
+      scratch.distances[at] = scales_.to_landmark(scratch.distances[at], row, scratch.landmarks[at]);
     }
 
     // One far landmark would otherwise outweigh all the other triplets.

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "comm/exact_sum.hpp"
+#include "comm/nearby_values.hpp"
 #include "comm/rows.hpp"
 #include "core/fail.hpp"
 #include "core/random.hpp"
@@ -37,11 +38,72 @@ TEST_CASE("shared rows keep a negative zero", "[ranks]") {
   });
 }
 
+TEST_CASE("letters reach ranks that do not expect them, in pieces and round after round", "[ranks]") {
+  on_each_rank_count([](const Comm& parent) {
+    const Comm comm(parent.handle(), 20);
+    for (int round = 0; round < 20; ++round) {
+      const auto letter = [&](int from, int to) {
+        Buffer<double> values(Random(round, "test").at(from).at(to).below(2) * (7 + from));
+        std::iota(values.begin(), values.end(), 100 * round + 10 * to);
+        return values;
+      };
+      Letters<double> sent;
+      Letters<double> expected;
+      for (int other = 0; other < comm.size(); ++other) {
+        if (!letter(comm.rank(), other).empty()) sent[other] = letter(comm.rank(), other);
+        if (!letter(other, comm.rank()).empty()) expected[other] = letter(other, comm.rank());
+      }
+      CHECK(comm.post(sent) == expected);
+    }
+  });
+}
+
+TEST_CASE("a rank gets the values of the rows that it names, however often", "[ranks]") {
+  const Matrix<float> all = noise(3000, 1);
+  on_each_rank_count([&](const Comm& comm) {
+    const Matrix<float> own = share_of(comm, all);
+    std::vector<Row> named(2000);
+    for (Index at = 0; at < 2000; ++at)
+      named[at] = static_cast<Row>(Random(comm.rank(), "test").at(at).below(3000));
+    const NearbyValues<float> values(comm, comm.partition(own.rows()), own.values(), named);
+    CHECK(std::ranges::all_of(named, [&](Row row) { return values[row] == all(row, 0); }));
+  });
+}
+
 TEST_CASE("a shift goes round the ring", "[ranks]") {
   on_each_rank_count([](const Comm& comm) {
     const int from = (comm.rank() + 1) % comm.size();
     CHECK(comm.shift<int>(std::vector<int>(comm.rank(), comm.rank()), -1) == Buffer<int>(from, from));
   });
+}
+
+// It takes 5 GiB, so it runs only when asked for: mpirun -n 2 test_comm "[large]"
+TEST_CASE("messages of more than 2 GiB and 2^31 values arrive whole", "[.large]") {
+  const Comm comm(MPI_COMM_WORLD);
+  REQUIRE(comm.size() == 2);
+  constexpr Index kBytes = (Index{1} << 31) + (Index{1} << 20);
+  const auto byte_at = [](Index at) { return static_cast<std::uint8_t>(at % 251); };
+  const auto make = [&] {
+    Buffer<std::uint8_t> bytes(comm.is_root() ? kBytes : 0);
+    for (Index at = 0; at < std::ssize(bytes); ++at) bytes[at] = byte_at(at);
+    return bytes;
+  };
+  const auto check = [&](std::span<const std::uint8_t> bytes) {
+    if (comm.is_root()) return;
+    Index right = 0;
+    for (Index at = 0; at < std::ssize(bytes); ++at) right += bytes[at] == byte_at(at) ? 1 : 0;
+    CHECK(right == kBytes);
+  };
+  check(comm.shift<std::uint8_t>(make()));
+  Letters<std::uint8_t> letters;
+  letters[1] = make();
+  check(comm.post(std::move(letters))[0]);
+  Buffer<std::uint8_t> bytes = make();
+  comm.broadcast(bytes);
+  check(bytes);
+  if (!comm.is_root()) std::ranges::fill(bytes, 0);
+  comm.merge_disjoint(std::span(reinterpret_cast<Row*>(bytes.data()), kBytes / sizeof(Row)));
+  check(bytes);
 }
 
 TEST_CASE("an exact sum keeps small terms beside large ones", "[ranks]") {

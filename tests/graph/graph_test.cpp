@@ -99,4 +99,22 @@ TEST_CASE("both exchanges bring the rows that were named", "[ranks]") {
   });
 }
 
+TEST_CASE("a halo brings the rows that edges touch, and a row that all ranks want is sent once", "[ranks]") {
+  const Matrix<float> all = noise(600, 2);
+  on_each_rank_count([&](const Comm& comm) {
+    const Partition owners = Partition::even(all.rows(), comm.size());
+    const Range own = owners[comm.rank()];
+    const std::vector<Row> wanted{7, static_cast<Row>((own.end + 20) % 600), static_cast<Row>(own.begin + 30),
+                                  7};
+    std::vector<Row> places = wanted;
+    const Ghosts ghosts(comm, owners, Exchange::kHalo, {places});
+    Matrix<float> known;
+    const Index before = comm.traffic().bytes_sent;
+    ghosts.share(all.view().slice(own.begin, own.size()), known);
+    CHECK(comm.traffic().bytes_sent - before <= 2 * 8);
+    CHECK(known.rows() <= own.size() + 2);
+    for (std::size_t at = 0; at < wanted.size(); ++at) CHECK(known(places[at], 1) == all(wanted[at], 1));
+  });
+}
+
 }  // namespace flatland

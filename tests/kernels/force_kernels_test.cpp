@@ -208,7 +208,7 @@ TEST_CASE("splines keep mass and its centre, and differentiate a plane") {
   };
   on_each_instruction_set([&] {
     std::vector<double> masses(512, 0.0);
-    deposit_masses(frame, point, FixedPoint(1), masses.data());
+    deposit_masses(frame, point, nullptr, FixedPoint(1), masses.data());
     std::vector<float> plane(512, 0);
     for (Index dim = 0; dim < 3; ++dim) {
       double centre = 0;
@@ -220,7 +220,7 @@ TEST_CASE("splines keep mass and its centre, and differentiate a plane") {
     }
     CHECK(std::reduce(masses.begin(), masses.end()) == Approx(1));
     Matrix<float> gradient(1, 3, 0.0F);
-    add_spline_gradients(frame, plane.data(), point, 10, gradient);
+    add_spline_gradients(frame, plane.data(), point, nullptr, 10, gradient);
     for (Index dim = 0; dim < 3; ++dim) CHECK(gradient(0, dim) == Approx(10 * (dim + 1)));
 
     std::vector<float> filtered(32, 1);

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "layout/grid_bricks.hpp"
 #include "layout/pool.hpp"
 #include "layout/student_repulsion.hpp"
 #include "support/catch.hpp"
@@ -72,6 +73,40 @@ TEST_CASE("the grid gives the same bits on any ranks, and stays small beside a f
   CHECK(std::ranges::all_of(alone.values(), [](float force) { return std::isfinite(force); }));
   on_each_rank_count(
       [&](const Comm& comm) { CHECK(forces_of(comm, *grid_student_repulsion(1), map) == alone); });
+}
+
+TEST_CASE("a grid that is cut into bricks gives the bits of a whole one", "[ranks]") {
+  // Wide enough that the first two levels are cut, in maps that are square, long or flat.
+  const auto widths =
+      GENERATE(std::vector<float>{2000}, std::vector<float>{30, 30}, std::vector<float>{900, 0.5},
+               std::vector<float>{2, 400}, std::vector<float>{6, 6, 6}, std::vector<float>{20, 0.1, 20});
+  Matrix<float> map = noise(2000, std::ssize(widths));
+  for (Index at = 0; at < map.size(); ++at) map.data()[at] *= widths[at % map.cols()];
+  const Matrix<float> alone = forces_of(Comm(MPI_COMM_SELF), *grid_student_repulsion(1), map);
+  on_each_rank_count([&](const Comm& comm) {
+    CAPTURE(widths, comm.size());
+    CHECK(forces_of(comm, *grid_student_repulsion(1), map) == alone);
+  });
+}
+
+TEST_CASE("bricks cover a grid once, and are found by what their windows meet") {
+  const int ranks = GENERATE(1, 7, 16, 200);
+  const GridVector nodes = GENERATE(GridVector{500, 400, 1}, GridVector{5000, 4, 1}, GridVector{70, 50, 90});
+  for (GridBricks bricks(nodes[2] > 1 ? 3 : 2, nodes, ranks, 8); !bricks.is_coarsest();
+       bricks = bricks.coarser()) {
+    const GridBox probe = bricks.brick(ranks / 3);
+    Index covered = 0;
+    std::vector<int> near;
+    for (int rank = 0; rank < ranks; ++rank) {
+      const GridBox brick = bricks.brick(rank);
+      covered += node_count(brick);
+      if (node_count(brick) > 0) REQUIRE(bricks.owner(corner_of(brick)) == rank);
+      const bool has_brick = brick[0].end > 0;
+      if (has_brick && node_count(overlap(probe, bricks.window(rank))) > 0) near.push_back(rank);
+    }
+    CHECK(covered == node_count(bricks.grid()));
+    CHECK(bricks.ranks_near(probe) == near);
+  }
 }
 
 TEST_CASE("the pool's repulsion is, on average, that of all points by their popularity") {

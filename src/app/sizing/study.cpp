@@ -99,6 +99,7 @@ report::Table study_table(std::span<const ScalingStudy> studies) {
                        {"efficiency", 2},
                        {"cpu_seconds", 2},
                        {"sent_mib", 1},
+                       {"cells_mib", 1},
                        {"messages", 0},
                        {"peak_mib", 0},
                        {"cores"}}};
@@ -109,8 +110,9 @@ report::Table study_table(std::span<const ScalingStudy> studies) {
         const double speedup = speedup_of(first, run, phase.name, &PhaseLoad::seconds);
         table.rows.push_back({study.name(), run.kind, run.rows, run.nodes, run.ranks, run.threads, phase.name,
                               phase.seconds, speedup, speedup * first.cores() / run.cores(),
-                              phase.cpu_seconds, phase.bytes_sent / kBytesInMib, phase.messages,
-                              phase.peak_mib, run.shares_cores ? "shared" : "own"});
+                              phase.cpu_seconds, phase.bytes_sent / kBytesInMib,
+                              phase.cell_bytes_sent / kBytesInMib, phase.messages, phase.peak_mib,
+                              run.shares_cores ? "shared" : "own"});
       }
     }
   }

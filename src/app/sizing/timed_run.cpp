@@ -16,6 +16,7 @@ PhaseLoad busiest_of(const std::string& name, std::span<const io::PhaseCost> ran
     load.seconds = std::max(load.seconds, cost.seconds);
     load.cpu_seconds = std::max(load.cpu_seconds, cost.cpu_seconds);
     load.bytes_sent = std::max(load.bytes_sent, static_cast<double>(cost.bytes_sent));
+    load.cell_bytes_sent = std::max(load.cell_bytes_sent, static_cast<double>(cost.cell_bytes_sent));
     load.messages = std::max(load.messages, static_cast<double>(cost.messages));
     load.peak_mib = std::max(load.peak_mib, cost.peak_mib);
   }
@@ -29,6 +30,7 @@ PhaseLoad total_of(std::span<const PhaseLoad> phases) {
     total.seconds += phase.seconds;
     total.cpu_seconds += phase.cpu_seconds;
     total.bytes_sent += phase.bytes_sent;
+    total.cell_bytes_sent += phase.cell_bytes_sent;
     total.messages += phase.messages;
     total.peak_mib = std::max(total.peak_mib, phase.peak_mib);
   }

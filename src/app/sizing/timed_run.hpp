@@ -16,6 +16,7 @@ struct PhaseLoad {
   double seconds = 0;
   double cpu_seconds = 0;
   double bytes_sent = 0;
+  double cell_bytes_sent = 0;
   double messages = 0;
   double peak_mib = 0;
 };

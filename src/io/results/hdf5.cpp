@@ -66,6 +66,7 @@ void for_each_cost(Visitor visit) {
   visit("seconds", &PhaseCost::seconds);
   visit("cpu_seconds", &PhaseCost::cpu_seconds);
   visit("bytes_sent", &PhaseCost::bytes_sent);
+  visit("cell_bytes_sent", &PhaseCost::cell_bytes_sent);
   visit("messages", &PhaseCost::messages);
   visit("peak_mib", &PhaseCost::peak_mib);
 }
