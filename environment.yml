@@ -6,6 +6,8 @@ channels:
 dependencies:
   - c-compiler
   - cxx-compiler
+  # For ar, which the compilers do not bring.
+  - binutils
   - cmake>=3.25
   - ninja
   - pkg-config
@@ -39,3 +41,4 @@ dependencies:
   - pytest
   - numpy
   - h5py
+  - scikit-learn
