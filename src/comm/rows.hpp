@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -63,11 +64,15 @@ class RowRoute {
   template <class T>
   static void copy_rows(MatrixView<const T> from, std::span<const Row> from_places, MatrixView<T> to,
                         std::span<const Row> to_places) {
-    for_rows(std::max(std::ssize(from_places), std::ssize(to_places)), [&](Index at) {
-      const T* source = from.row(from_places.empty() ? at : from_places[at]).data();
-      T* target = to.row(to_places.empty() ? at : to_places[at]).data();
-      for (Index col = 0; col < from.cols(); ++col) target[col] = source[col];
-    });
+    const auto copy = [&](auto cols) {
+      for_rows(std::max(std::ssize(from_places), std::ssize(to_places)), [=](Index at) {
+        const T* source = from.data() + cols * (from_places.empty() ? at : from_places[at]);
+        std::memcpy(to.data() + cols * (to_places.empty() ? at : to_places[at]), source, cols * sizeof(T));
+      });
+    };
+    // The rows of a plane map move in every epoch, and a known width makes each a single instruction.
+    if (from.cols() == 2) return copy(std::integral_constant<Index, 2>());
+    copy(from.cols());
   }
 
   template <class T>
