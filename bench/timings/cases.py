@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from inputs import GENERATE
 from programs import Programs
-from yardsticks import KD_TREE, MEASURE_PEERS, READERS, SKLEARN_PCA, Multiple, PerRow, Yardstick, reader
+from yardsticks import MEASURE_PEERS, READERS, SKLEARN_PCA, Multiple, PerRow, Yardstick, reader
 
 # A way (program or library) and a number of ranks.
 Setting = tuple[str, int]
@@ -84,7 +84,7 @@ def distance_cases() -> list[Case]:
     return [
         Case(
             metric,
-            KD_TREE if metric == "euclidean" else Multiple(3, "euclidean"),
+            PerRow(5) if metric == "euclidean" else Multiple(3, "euclidean"),
             f"neighbors @{file} --metric {metric} -o out.h5",
             f"neighbors @{file} {metric}",
             when_large=(PROGRAM_ON_TWO, LIBRARY_ALONE),

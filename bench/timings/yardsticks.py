@@ -12,8 +12,6 @@ import numpy as np
 import pandas
 import scipy.io
 from inputs import Inputs
-from programs import CORES
-from scipy.spatial import KDTree
 from sklearn import metrics
 from sklearn.decomposition import PCA
 
@@ -84,10 +82,6 @@ READERS = {
 }
 
 
-def kd_tree_graph(points: np.ndarray) -> object:
-    return KDTree(points).query(points, 16, workers=CORES)
-
-
 def label_measure(function: str) -> Peer:
     def prepare(inputs: Inputs) -> Call:
         return partial(getattr(metrics, function), inputs.array("map.h5", "embedding"), inputs.array(data_set="labels"))
@@ -95,6 +89,5 @@ def label_measure(function: str) -> Peer:
     return Peer("scikit-learn", prepare)
 
 
-KD_TREE = Peer("SciPy's k-d tree", lambda inputs: partial(kd_tree_graph, inputs.array()))
 SKLEARN_PCA = Peer("scikit-learn", lambda inputs: partial(PCA(2).fit_transform, inputs.array()))
 MEASURE_PEERS = {name: label_measure(f"{name}_score") for name in ("davies_bouldin", "calinski_harabasz")}

@@ -2,6 +2,7 @@
 #include <charconv>
 
 #include "core/fail.hpp"
+#include "core/parallel.hpp"
 #include "io/output.hpp"
 #include "io/results/sheet.hpp"
 #include "io/table/roles.hpp"
@@ -57,12 +58,10 @@ std::string table_header(const Sheet& sheet, bool named, char delimiter) {
   return header;
 }
 
-void write_table(const Comm& comm, const std::filesystem::path& file, const Sheet& sheet, char delimiter) {
-  require_dense(file, sheet);
-  const bool named = comm.any(!sheet.row_names.empty());
-  std::string text = comm.is_root() ? table_header(sheet, named, delimiter) : "";
+std::string table_rows(const Sheet& sheet, Range rows, bool named, char delimiter) {
+  std::string text;
   std::vector<double> values(sheet.values.cols());
-  for (Index row = 0; row < sheet.values.rows(); ++row) {
+  for (Index row = rows.begin; row < rows.end; ++row) {
     if (named) text += csv_text(sheet.row_names[row]) + delimiter;
     sheet.values.copy_row(row, values);
     append_values(text, sheet, values, delimiter);
@@ -76,6 +75,23 @@ void write_table(const Comm& comm, const std::filesystem::path& file, const Shee
     }
     text.back() = '\n';
   }
+  return text;
+}
+
+void write_table(const Comm& comm, const std::filesystem::path& file, const Sheet& sheet, char delimiter) {
+  constexpr Index kRowsInPiece = 1024;
+  require_dense(file, sheet);
+  const bool named = comm.any(!sheet.row_names.empty());
+  std::vector<std::string> pieces(divide_up(sheet.values.rows(), kRowsInPiece));
+  for_blocks(sheet.values.rows(), kRowsInPiece, [&](Range rows) {
+    pieces[rows.begin / kRowsInPiece] = table_rows(sheet, rows, named, delimiter);
+  });
+
+  std::string text = comm.is_root() ? table_header(sheet, named, delimiter) : "";
+  std::size_t bytes = text.size();
+  for (const std::string& piece : pieces) bytes += piece.size();
+  text.reserve(bytes);
+  for (std::string& piece : pieces) text += std::exchange(piece, {});
   write_file(comm, file, text);
 }
 
