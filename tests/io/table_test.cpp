@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "io/support.hpp"
 #include "io/text/records.hpp"
 
@@ -115,6 +117,67 @@ TEST_CASE("a flawed or ambiguous table is refused with the place", "[ranks]") {
     for (const auto& flawed : cases) {
       CAPTURE(flawed.first);
       CHECK_THROWS_WITH(desk.read_text(flawed.first), says("table.txt") && says(flawed.second));
+    }
+  });
+}
+
+TEST_CASE("a column of classes or identifiers does not pass for a feature", "[ranks]") {
+  const Random random(3, "doubts");
+  const auto real = [&](int row) { return fmt::format("{:.4f}", random.at(row).normal()); };
+  const auto reals = [&](int row) { return real(2 * row) + "," + real(2 * row + 1); };
+  const auto pixels = [&](int row) {
+    return fmt::format("0,{},{},{}", random.at(row).below(256), row % 3 * random.at(row).at(1).below(99),
+                       random.at(row).at(2).below(200));
+  };
+  const auto table = [](const std::string& header, int rows, const auto& left, const auto& right) {
+    return header + lines(rows, [&](int row) { return fmt::format("{},{}", left(row), right(row)); });
+  };
+  const auto digit = [](int row) { return row % 10; };
+  const auto rare = [](int row) { return row % 11 == 0 ? 1'000'000 : 7; };
+  const auto sorted = [](int row) { return row / 2500; };
+  const auto shuffled = [](int row) { return row * 37 % 101; };
+  const auto digit_and_real = [&](int row) { return fmt::format("{},{}", row % 3, real(row + 999)); };
+  const auto code_and_name = [](int row) { return fmt::format("{},k{}", 5 + row % 3, row % 3); };
+  struct Doubt {
+    std::string text;
+    std::string cause;
+    std::string column;
+  };
+  const std::vector<Doubt> doubts{
+      {table("a,b,grade\n", 40, reals, digit), "column 3 ('grade') has few values", "3"},
+      {table("grade,a,b\n", 40, rare, reals), "--labels 1 or --exclude 1", "1"},
+      {table("a,b,grade,c\n", 40, reals, digit_and_real), "column 3 ('grade') has few values", "3"},
+      {table("", 5000, reals, sorted), "column 3 has few values", "3"},
+      {table("", 200, digit, pixels), "column 1 has few values", "1"},
+      {table("p0,p1,p2,p3,sick\n", 200, pixels, rare), "column 5 ('sick') has few values", "5"},
+      {table("a,b,code,label\n", 40, reals, code_and_name), "may be the labels again", "3"},
+      {table("a,b,subject\n", 101, reals, shuffled), "may be an identifier", "3"},
+      {table("", 101, shuffled, pixels), "may be an identifier", "1"},
+  };
+  const auto age = [&](int row) { return 18 + random.at(row).at(3).below(60); };
+  const auto rating = [&](int row) { return 1 + random.at(row).at(4).below(5); };
+  const auto ratings = [&](int row) { return fmt::format("{},{}", rating(row + 500), rating(row + 900)); };
+  const auto count = [&](int row) { return static_cast<int>(-std::log(1 - random.at(row).at(5).uniform())); };
+  const auto digit_and_name = [](int row) { return fmt::format("{},k{}", row % 10, row % 3); };
+  const Strings plain{
+      table("age,a,b\n", 300, age, reals), table("", 300, rating, ratings),
+      table("", 300, count, pixels),       table("", 300, pixels, pixels),
+      table("a,b,c\n", 40, reals, sorted), table("a,b,grade,label\n", 40, reals, digit_and_name)};
+  at_each_desk([&](const Desk& desk) {
+    for (const Doubt& doubt : doubts) {
+      CAPTURE(doubt.text.substr(0, 80));
+      CHECK_THROWS_WITH(desk.read_text(doubt.text), says("table.txt") && says(doubt.cause));
+      CHECK(desk.read_text(doubt.text, {.exclude = doubt.column}).cols >= 2);
+    }
+    CHECK(desk.read_text(doubts[0].text, {.labels = "grade"}).values ==
+          desk
+              .read_text(table(
+                  "", 40, [&](int row) { return real(2 * row); }, [&](int row) { return real(2 * row + 1); }))
+              .values);
+    CHECK(desk.read_text(doubts[0].text, {.labels = "none"}).cols == 3);
+    for (const std::string& text : plain) {
+      CAPTURE(text.substr(0, 80));
+      CHECK_NOTHROW(desk.read_text(text));
     }
   });
 }

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "core/fail.hpp"
-#include "io/table/roles.hpp"
+#include "io/table/doubts.hpp"
 #include "io/values/dense.hpp"
 #include "io/values/labels.hpp"
 #include "io/values/points.hpp"
@@ -164,11 +164,15 @@ Contents read_csv(const Request& request) {
   const TextFile file(request.comm(), request.location.file, true);
   const TableLayout layout = find_layout(file, request.options, false);
   const std::vector<Role> roles = choose_roles(request, layout);
+  const Features features(request, layout, roles);
+  check_head(request, layout, features);
   TableRows table = read_table(request.comm(), file, layout, roles);
   Contents contents{std::move(table.points)};
   if (std::ranges::count(roles, Role::kLabel) > 0) contents.labels = std::move(table.labels);
   contents.row_names = std::move(table.names);
   contents.is_final = true;
+  check_body(request, layout, features, contents);
+  tell_roles(request, layout, roles);
   return contents;
 }
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
-#include "io/table/roles.hpp"
+#include "io/table/doubts.hpp"
 
-// Columns of numbers that would spoil a map if they were taken for features.
+// What the head of a table shows of columns that would spoil a map if they were taken for features.
 namespace flatland::io {
 namespace {
 
@@ -23,47 +23,39 @@ void refuse_edge_list(const Request& request, const TableLayout& layout) {
   fail("{} may list points or the edges of a network: pass --format csv or --format edges", request.file());
 }
 
-[[noreturn]] void refuse_column(const Request& request, const TableLayout& layout, Index column,
-                                std::string_view doubt, std::string_view option) {
-  fail("{0}: {1} {2}. Pass {3} {4} or --exclude {4} if so, or name the features with --columns",
-       request.file(), layout.describe(column), doubt, option, column + 1);
-}
-
 }  // namespace
 
-void check_features(const Request& request, const TableLayout& layout, const std::vector<Role>& roles) {
-  refuse_edge_list(request, layout);
-  const Index rows = std::ssize(layout.sample);
-  std::vector<Index> features;
-  std::vector<Index> whole;
-  std::ranges::copy_if(layout.used, std::back_inserter(features),
-                       [&](Index column) { return roles[column] == Role::kFeature; });
-  if (features.size() < 2 || rows < kRowsToSeeCounting || layout.promised_rows) return;
-  if (!layout.names.empty() && layout.names[features[0]].starts_with(kCoordinatePrefix)) return;
-  std::ranges::copy_if(features, std::back_inserter(whole),
-                       [&](Index column) { return layout.column(column).is_whole(); });
+void refuse_identifier(const Request& request, const TableLayout& layout, Index column,
+                       std::string_view doubt) {
+  fail("{0}: {1} {2}. Pass --row-names {3} or --exclude {3} if so, or name the features with --columns",
+       request.file(), layout.describe(column), doubt, column + 1);
+}
 
+Features::Features(const Request& request, const TableLayout& layout, const std::vector<Role>& roles) {
+  std::ranges::copy_if(layout.used, std::back_inserter(all),
+                       [&](Index column) { return roles[column] == Role::kFeature; });
+  const bool are_stated = request.options.columns || request.purpose == Purpose::kMatrix ||
+                          layout.promised_rows ||
+                          (!layout.names.empty() && layout.names[all[0]].starts_with(kCoordinatePrefix));
+  if (are_stated || all.size() < 2 || std::ssize(layout.sample) < kRowsToSeeCounting) return;
+  std::ranges::copy_if(all, std::back_inserter(whole),
+                       [&](Index column) { return layout.column(column).is_whole(); });
+}
+
+void check_head(const Request& request, const TableLayout& layout, const Features& features) {
+  if (!request.options.columns && request.purpose != Purpose::kMatrix) refuse_edge_list(request, layout);
+  const std::vector<Index>& whole = features.whole;
   for (const Index column : whole) {
     if (layout.column(column).counts_rows())
-      refuse_column(request, layout, column, "may only number the rows", "--row-names");
+      refuse_identifier(request, layout, column, "may only number the rows");
   }
-  if (rows < kRowsToSeePattern || whole.empty()) return;
+  if (std::ssize(layout.sample) < kRowsToSeePattern || whole.empty()) return;
   const SampleColumn first = layout.column(whole[0]);
-  const bool among_fractions = whole.size() < features.size();
+  const bool among_fractions = whole.size() < features.all.size();
   if (whole[0] == layout.used[0] && first.is_plain_integers() &&
       (among_fractions ? first.is_all_distinct() : first.ascends())) {
-    refuse_column(request, layout, whole[0], "may be an identifier", "--row-names");
+    refuse_identifier(request, layout, whole[0], "may be an identifier");
   }
-
-  const Index last = whole.back();
-  const bool stands_apart = whole.size() == 1 && (last == features.front() || last == features.back());
-  if (!stands_apart || request.options.labels || 2 * layout.column(last).distinct() > rows) return;
-  if (layout.names.empty() && layout.column(last).distinct() > 1) {
-    refuse_column(request, layout, last, "has few values, all whole, and may hold the labels", "--labels");
-  }
-  request.context.observer().note(
-      fmt::format("{}: {} is used as a feature; if it holds the labels, pass --labels {}", request.file(),
-                  layout.describe(last), last + 1));
 }
 
 }  // namespace flatland::io

@@ -121,23 +121,6 @@ void give_features(RoleChooser& chooser, const Request& request, const TableLayo
   });
 }
 
-void tell_roles(const Request& request, const TableLayout& layout, const std::vector<Role>& roles) {
-  std::string decided;
-  Texts left_out;
-  if (layout.numeric_header) decided += fmt::format("; line {} is the header", *layout.numeric_header);
-  for (Index column = 0; column < layout.width; ++column) {
-    if (roles[column] == Role::kLabel)
-      decided += fmt::format("; {} holds the labels", layout.describe(column));
-    if (roles[column] == Role::kName) decided += fmt::format("; {} names the rows", layout.describe(column));
-    if (roles[column] != Role::kLeftOut) continue;
-    left_out.push_back(layout.names.empty() ? std::to_string(column + 1) : layout.names[column]);
-  }
-  if (!left_out.empty()) decided += "; left out: " + listed(left_out);
-  if (decided.empty()) return;
-  request.context.observer().note(fmt::format("{}: {} columns are features{}", request.file(),
-                                              std::ranges::count(roles, Role::kFeature), decided));
-}
-
 }  // namespace
 
 std::vector<Role> choose_roles(const Request& request, const TableLayout& layout) {
@@ -174,10 +157,24 @@ std::vector<Role> choose_roles(const Request& request, const TableLayout& layout
          row != nullptr ? fmt::format("; line {} begins with {}", row->start.line, excerpt(row->cells[0].raw))
                         : "");
   }
-  if (!options.columns && request.purpose != Purpose::kMatrix)
-    check_features(request, layout, chooser.roles());
-  tell_roles(request, layout, chooser.roles());
   return chooser.roles();
+}
+
+void tell_roles(const Request& request, const TableLayout& layout, const std::vector<Role>& roles) {
+  std::string decided;
+  Texts left_out;
+  if (layout.numeric_header) decided += fmt::format("; line {} is the header", *layout.numeric_header);
+  for (Index column = 0; column < layout.width; ++column) {
+    if (roles[column] == Role::kLabel)
+      decided += fmt::format("; {} holds the labels", layout.describe(column));
+    if (roles[column] == Role::kName) decided += fmt::format("; {} names the rows", layout.describe(column));
+    if (roles[column] != Role::kLeftOut) continue;
+    left_out.push_back(layout.names.empty() ? std::to_string(column + 1) : layout.names[column]);
+  }
+  if (!left_out.empty()) decided += "; left out: " + listed(left_out);
+  if (decided.empty()) return;
+  request.context.observer().note(fmt::format("{}: {} columns are features{}", request.file(),
+                                              std::ranges::count(roles, Role::kFeature), decided));
 }
 
 std::vector<Role> choose_list_roles(const Request& request, const TableLayout& layout) {

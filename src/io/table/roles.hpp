@@ -10,13 +10,13 @@ inline constexpr std::string_view kNameColumn = "name";
 
 enum class Role : std::uint8_t { kFeature, kLabel, kName, kLeftOut, kEmpty };
 
-/// What each column of a table of points is for. Throws where a column may be a feature or something else.
+/// What each column of a table of points is for.
 std::vector<Role> choose_roles(const Request& request, const TableLayout& layout);
 
 /// The same for a table of which one column is wanted, as kLabel.
 std::vector<Role> choose_list_roles(const Request& request, const TableLayout& layout);
 
-/// Throws if a feature may be a row number, an identifier or a class, and nothing says which.
-void check_features(const Request& request, const TableLayout& layout, const std::vector<Role>& roles);
+/// Tells the observer what was decided.
+void tell_roles(const Request& request, const TableLayout& layout, const std::vector<Role>& roles);
 
 }  // namespace flatland::io
