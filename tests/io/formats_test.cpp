@@ -245,6 +245,8 @@ TEST_CASE("an edge list becomes a network whose nodes keep their names", "[ranks
     CHECK(desk.gather(input).labels == Strings{"", "red", "blue"});
     CHECK(desk.comm.concatenate<Row>(input.network->columns) == Buffer<Row>{0, 2, 1});
     CHECK(desk.comm.concatenate<float>(input.network->values) == Buffer<float>{3, 4, 1});
+    CHECK(desk.read(desk.put("b.edges", "7 007\n99999999999 \"7\"\n0 16777216\n")).names ==
+          Strings{"0", "007", "7", "16777216", "99999999999"});
     CHECK_THROWS_WITH(input.require_points("TriMap"), says("TriMap needs points"));
   });
 }

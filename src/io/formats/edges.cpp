@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <charconv>
 #include <limits>
 
 #include "core/fail.hpp"
@@ -19,10 +20,28 @@ struct EdgeSyntax {
   Index header = -1;
 };
 
+/// Most networks number their nodes, and a table finds a number much faster than a hash finds a text.
+constexpr Row kNumberedNodes = Row{1} << 24;
+
 struct EdgeBlock {
-  /// Two for each edge.
-  Texts ends;
-  std::vector<float> weights;
+  /// The node's own number, or kNumberedNodes more than its place in `names`.
+  Row end_at(const Cell& node) {
+    Row number = 0;
+    const char* last = node.raw.data() + node.raw.size();
+    const auto parsed = std::from_chars(node.raw.data(), last, number);
+    const bool is_padded = node.raw.size() > 1 && node.raw[0] == '0';
+    if (parsed.ec == std::errc() && parsed.ptr == last && !is_padded && number < kNumberedNodes) {
+      numbers = std::max<Index>(numbers, number + 1);
+      return number;
+    }
+    names.push_back(node.text());
+    return kNumberedNodes + static_cast<Row>(names.size() - 1);
+  }
+
+  Buffer<Entry<float>> edges;
+  Texts names;
+  /// One more than the highest number.
+  Index numbers = 0;
 };
 
 bool is_edge_comment(const TextRecord& record) {
@@ -52,21 +71,59 @@ EdgeBlock parse_edge_block(const std::string& file, const EdgeSyntax& syntax, Re
   EdgeBlock block;
   while (const std::optional<TextRecord> record = records.next()) {
     if (is_edge_comment(*record) || record->start.offset == syntax.header) continue;
-    const std::vector<Cell> cells = split_cells(record->text, syntax.delimiter, 4);
-    if (cells.size() != syntax.cells || cells[0].raw.empty() || cells[1].raw.empty()) {
+    CellCursor cursor(record->text, syntax.delimiter);
+    std::array<Cell, 3> cells;
+    std::size_t count = 0;
+    while (count < syntax.cells && !cursor.done()) cells.at(count++) = cursor.next();
+    if (count < syntax.cells || !cursor.done() || cells[0].raw.empty() || cells[1].raw.empty()) {
       fail("{}: line {} must have {} cells, but is {}", file, record->start.line, syntax.cells,
            excerpt(record->text));
     }
-    const double weight = cells.size() == 3 ? cells[2].number('.').value_or(-1) : 1;
+    const double weight = count == 3 ? cells[2].number('.').value_or(-1) : 1;
     if (!(weight >= 0 && weight <= std::numeric_limits<float>::max())) {
       fail("{}: line {} has the weight {}, but it must be a finite number, 0 or more", file,
            record->start.line, excerpt(cells[2].raw));
     }
-    block.ends.push_back(cells[0].text());
-    block.ends.push_back(cells[1].text());
-    block.weights.push_back(static_cast<float>(weight));
+    block.edges.push_back({block.end_at(cells[0]), block.end_at(cells[1]), static_cast<float>(weight)});
   }
   return block;
+}
+
+/// Collective. Returns all nodes' names in order, and turns the ends of the edges into places in that list.
+Texts number_nodes(const Comm& comm, std::vector<EdgeBlock>& blocks) {
+  constexpr std::int32_t kUnseen = -1;
+  Index numbers = 0;
+  for (const EdgeBlock& block : blocks) numbers = std::max(numbers, block.numbers);
+  Buffer<std::int32_t> listed_at(numbers, kUnseen);
+  std::vector<Index> first_name;
+  Texts listed;
+  for (EdgeBlock& block : blocks) {
+    for (const Entry<float>& edge : block.edges) {
+      for (const Row end : {edge.row, edge.col}) {
+        if (end < kNumberedNodes) listed_at[end] = 0;
+      }
+    }
+  }
+  for (Index number = 0; number < numbers; ++number) {
+    if (listed_at[number] == kUnseen) continue;
+    listed_at[number] = static_cast<std::int32_t>(listed.size());
+    listed.push_back(std::to_string(number));
+  }
+  for (EdgeBlock& block : blocks) {
+    first_name.push_back(std::ssize(listed));
+    std::ranges::move(block.names, std::back_inserter(listed));
+    block.names = Texts();
+  }
+
+  Labels nodes = encode_labels(comm, listed);
+  for_blocks(std::ssize(blocks), 1, [&](Range block) {
+    for (Entry<float>& edge : blocks[block.begin].edges) {
+      for (Row* end : {&edge.row, &edge.col})
+        *end = nodes.codes[*end < kNumberedNodes ? listed_at[*end]
+                                                 : first_name[block.begin] + *end - kNumberedNodes];
+    }
+  });
+  return std::move(nodes.names);
 }
 
 Contents read_edges(const Request& request) {
@@ -79,29 +136,22 @@ Contents read_edges(const Request& request) {
   const auto parse_block = [&](RecordCursor& records) {
     return parse_edge_block(file.name(), syntax, records);
   };
-  EdgeBlock all;
-  for (EdgeBlock& block : file.parse(file.head()[0].start, parse_block)) {
-    std::ranges::move(block.ends, std::back_inserter(all.ends));
-    all.weights.insert(all.weights.end(), block.weights.begin(), block.weights.end());
-    block = {};
-  }
-
-  const Labels nodes = encode_labels(comm, std::exchange(all.ends, {}));
-  Buffer<Entry<float>> entries;
-  for (std::size_t edge = 0; edge < all.weights.size(); ++edge) {
-    const auto source = static_cast<Row>(nodes.codes[2 * edge]);
-    const auto target = static_cast<Row>(nodes.codes[2 * edge + 1]);
-    if (source != target && all.weights[edge] > 0) entries.push_back({source, target, all.weights[edge]});
-  }
-  if (!comm.any(!entries.empty())) fail("{} has no edges", file.name());
-  const Index count = std::ssize(nodes.names);
+  std::vector<EdgeBlock> blocks = file.parse(file.head()[0].start, parse_block);
+  const Texts nodes = number_nodes(comm, blocks);
+  const Index count = std::ssize(nodes);
   SparseBuilder<float> builder(comm, count, count);
-  builder.add(std::move(entries));
+  blocks.resize(comm.max(Index{std::ssize(blocks)}));
+  for (EdgeBlock& block : blocks) {
+    std::erase_if(block.edges,
+                  [](const Entry<float>& edge) { return edge.row == edge.col || edge.value == 0; });
+    builder.add(std::move(block.edges));
+  }
 
   SparseRows<float> network = builder.finish();
+  if (!comm.any(!network.values.empty())) fail("{} has no edges", file.name());
   Contents contents{SparseRows<float>(network), std::move(network)};
   const Range own = Partition::even(count, comm.size())[comm.rank()];
-  contents.row_names.assign(nodes.names.begin() + own.begin, nodes.names.begin() + own.end);
+  contents.row_names.assign(nodes.begin() + own.begin, nodes.begin() + own.end);
   return contents;
 }
 
