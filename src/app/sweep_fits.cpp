@@ -116,7 +116,7 @@ std::vector<std::string> remarks_on_fits(const std::vector<SweepCurve>& curves) 
       if (fit) {
         const auto [a, b, c] = fit->parameters;
         remark += fmt::format(" (a = {:.3g}, b = {:.3g}, c = {:.3g}, R^2 = {:.3f})", a, b, c, fit->r_squared);
-        by_rows[curve.input->rows] = &curve;
+        if (fit->complaint().empty()) by_rows[curve.input->rows] = &curve;
       }
       remarks.push_back(remark + ".");
     }

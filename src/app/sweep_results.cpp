@@ -50,9 +50,9 @@ report::Chart chart_of(std::span<const SweepCurve> curves, const std::string& pa
   for (int color = 0; color < std::ssize(curves); ++color) {
     const SweepCurve& curve = curves[color];
     chart.series.push_back({curve.input->name, curve.points, report::Stroke::kPoints, color});
-    if (curve.exponential)
+    if (curve.exponential && curve.exponential->complaint().empty())
       chart.series.push_back({"", trace(curve, *curve.exponential), report::Stroke::kLine, color});
-    if (curve.power_law)
+    if (curve.power_law && curve.power_law->complaint().empty())
       chart.series.push_back({"", trace(curve, *curve.power_law), report::Stroke::kDashedLine, color});
     for (const SweepRun& run : curve.input->runs) values.push_back(run.value);
     if (curve.input->uniform_clumping) uniform.push_back(*curve.input->uniform_clumping);
@@ -96,7 +96,7 @@ report::Table SweepResults::runs_table() const {
 report::Page SweepResults::page() const {
   report::Page page;
   page.figure.title = fmt::format("{} by {}", method, parameter);
-  page.figure.footnote = "Solid: a exp(-b x) + c. Dashed: a x^-b + c.";
+  page.figure.footnote = "Solid: a exp(-b x) + c. Dashed: a x^-b + c. A curve that fits badly is left out.";
   std::vector<SweepCurve> curves;
   for (const MeasureInfo& info : measures_taken(inputs)) {
     for (const SweptInput& input : inputs) curves.emplace_back(input, std::string(info.name));
