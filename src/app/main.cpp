@@ -2,6 +2,7 @@
 #include <new>
 
 #include "app/call.hpp"
+#include "app/hdf5_scout.hpp"
 #include "app/launch.hpp"
 #include "core/fail.hpp"
 
@@ -10,7 +11,22 @@ namespace {
 
 enum Status { kSuccess = 0, kFailed = 1, kWrongCall = 2, kRunAgain = 75 };
 
+void vet_named_files(const Comm& world, const Arguments& arguments) {
+  for (const Argument& argument : arguments.all()) {
+    if (argument.text == Argument::Text::kPlain) continue;
+    for (const std::string& name : argument.values()) {
+      vet_hdf5(world, name);
+      // A graph may be named as two files.
+      const std::size_t comma = name.find(',');
+      if (comma == std::string::npos) continue;
+      vet_hdf5(world, name.substr(0, comma));
+      vet_hdf5(world, name.substr(comma + 1));
+    }
+  }
+}
+
 void run_call(const Comm& world, Call& call) {
+  vet_named_files(world, call.arguments);
   Monitor monitor(world, call.quiet);
   Runtime runtime{world, monitor, call.arguments.words()};
   runtime.command.insert(runtime.command.begin(), {"flatland", std::string(call.entry.name)});
@@ -52,6 +68,7 @@ Status run_program(const Comm& world, std::span<const std::string> words) {
 }  // namespace flatland::app
 
 int main(int argc, char** argv) {
+  const flatland::app::Hdf5Scout scout;
   const flatland::app::MpiScope mpi;
   const flatland::Comm world(MPI_COMM_WORLD);
   return flatland::app::run_program(world, std::vector<std::string>(argv + 1, argv + argc));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/hdf5_scout.hpp"
 #include "app/records.hpp"
 #include "app/signals.hpp"
 #include "core/fail.hpp"
@@ -76,6 +77,7 @@ void MapArguments::prepare_checkpoint(const Comm& comm, const std::vector<std::f
     if (std::ranges::count(outputs, whole_name(file), whole_name) > 0) {
       fail<UsageError>("{} cannot be both the checkpoint and an output", file.string());
     }
+    vet_hdf5(comm, file.string());
     io::check_output(comm, file, inputs);
   }
   catch_stop_signals();

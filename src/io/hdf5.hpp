@@ -21,6 +21,9 @@ namespace flatland::io {
 inline constexpr std::int64_t kFormatVersion = 1;
 inline constexpr std::string_view kCreator = "flatland";
 
+/// A walk through a file stops after so many, because links may form cycles.
+inline constexpr Index kMostHdf5Objects = 2000;
+
 struct DenseSource;
 
 /// Owns an HDF5 identifier.
@@ -93,6 +96,8 @@ class Hdf5Reader {
   template <class T>
   void read_into(const std::string& path, Range rows, T* values) const;
   std::vector<std::string> read_text(const std::string& path, Range rows) const;
+  /// Decodes a small numeric data set, or the first value of a large one, and forgets it.
+  void try_first_values(const std::string& path) const;
   /// A numeric data set as points, with all dimensions but the first flattened.
   DenseSource dense_source(const std::string& path) const;
 

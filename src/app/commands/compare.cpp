@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "app/command.hpp"
+#include "app/hdf5_scout.hpp"
 #include "app/map_series.hpp"
 #include "app/method_titles.hpp"
 #include "app/score_output.hpp"
@@ -89,6 +90,7 @@ class CompareCommand : public Command {
     if (repeats_ > 1) files.push_back(in_folder("repeats.csv"));
     for (const PlannedMap& map : maps) files.push_back(map.file);
     for (const auto& file : files) {
+      vet_hdf5(comm, file.string());
       io::check_output(
           comm, file, map_.files(),
           file.filename() == "scores.csv" ? "method,seconds,peak_mib" : "method,seed,seconds,peak_mib");

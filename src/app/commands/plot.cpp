@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "app/command.hpp"
+#include "app/hdf5_scout.hpp"
 #include "app/method_titles.hpp"
 #include "core/fail.hpp"
 #include "flatland/score.hpp"
@@ -161,8 +162,10 @@ class PlotCommand : public Command {
       return io::find_attribute<std::string>(map.record.attributes, name);
     };
     if (!points_ && !recorded("input")) fail("{} does not record its points: give --points", map.name);
-    const io::Input input = io::read_input(context, points_ ? *points_ : *recorded("input"),
-                                           io::load_options<io::InputOptions>(map.record.attributes));
+    const std::string name = points_ ? *points_ : *recorded("input");
+    vet_hdf5(context.comm, name);
+    const io::Input input =
+        io::read_input(context, name, io::load_options<io::InputOptions>(map.record.attributes));
     input.require_points("--color neighbor_recall");
     if (!points_ && input.checksum != recorded("input_checksum")) {
       fail("{} does not hold the points that {} was made from: give --points", input.source, map.name);

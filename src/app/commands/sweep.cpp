@@ -2,6 +2,7 @@
 #include <set>
 
 #include "app/command.hpp"
+#include "app/hdf5_scout.hpp"
 #include "app/map_series.hpp"
 #include "app/score_output.hpp"
 #include "app/sweep_results.hpp"
@@ -110,8 +111,10 @@ class SweepCommand : public Command {
       // A mistake in the last input should not wait for the first one's maps.
       if (input > 0) io::read_shape(context, inputs_[input], map_.input.options);
       for (const PlannedMap& map : plan_maps(input)) {
-        if (!map.drawn_elsewhere) io::check_output(context.comm, map.file, read);
         outputs.push_back(map.file);
+        if (map.drawn_elsewhere) continue;
+        vet_hdf5(context.comm, map.file.string());
+        io::check_output(context.comm, map.file, read);
       }
     }
     for (Index input = 0; input < std::ssize(inputs_); ++input) {

@@ -1,6 +1,7 @@
 #include "flatland/transform.hpp"
 
 #include "app/command.hpp"
+#include "app/hdf5_scout.hpp"
 #include "app/map_job.hpp"
 #include "app/records.hpp"
 #include "core/fail.hpp"
@@ -66,8 +67,11 @@ class TransformCommand : public Command {
       }
     });
     // How the file was read then says nothing about another file.
-    io::Input fitted = io::read_input(
-        context, name, points_ ? io::InputOptions() : io::load_options<io::InputOptions>(drawn));
+    io::InputOptions reading = points_ ? io::InputOptions() : io::load_options<io::InputOptions>(drawn);
+    // The checksum settles whether a column was a feature.
+    if (!reading.labels) reading.labels = "none";
+    vet_hdf5(context.comm, name);
+    io::Input fitted = io::read_input(context, name, reading);
     fitted.require_points("transform");
     if (fitted.checksum != text_of(drawn, "input_checksum"))
       fail("{} was not drawn from the points in {}", map_, name);

@@ -16,11 +16,9 @@ struct Inventory {
 };
 
 Inventory take_inventory(const Hdf5Reader& file, const std::string& root = "") {
-  // Links may form cycles.
-  constexpr Index kMostObjects = 2000;
   Inventory inventory;
   std::deque<std::string> paths{root};
-  for (Index seen = 0; seen < kMostObjects && !paths.empty(); ++seen, paths.pop_front()) {
+  for (Index seen = 0; seen < kMostHdf5Objects && !paths.empty(); ++seen, paths.pop_front()) {
     const std::string path = paths.front();
     if (is_sparse_group(file, path)) {
       inventory.matrices.push_back(path);

@@ -51,12 +51,18 @@ hid_t memory_type(NumberType type) {
   return (type.kind == NumberType::kSigned ? signed_types : unsigned_types).at(size_class);
 }
 
-Index rows_in_chunk(hid_t dataset) {
-  std::array<hsize_t, H5S_MAX_RANK> chunk{};
-  const Hdf5Handle creation(H5Dget_create_plist(dataset));
-  if (H5Pget_chunk(creation, H5S_MAX_RANK, chunk.data()) < 1) return 1;
-  return std::max<Index>(1, static_cast<Index>(chunk[0]));
-}
+/// One value, if the data set is not chunked.
+struct ChunkShape {
+  explicit ChunkShape(hid_t dataset) {
+    std::array<hsize_t, H5S_MAX_RANK> sizes{};
+    const int dimensions = H5Pget_chunk(Hdf5Handle(H5Dget_create_plist(dataset)), H5S_MAX_RANK, sizes.data());
+    rows = std::max<Index>(1, static_cast<Index>(sizes[0]));
+    for (int at = 0; at < dimensions; ++at) values *= static_cast<double>(sizes.at(at));
+  }
+
+  Index rows = 1;
+  double values = 1;
+};
 
 void check_filters(hid_t creation, const std::string& place) {
   for (int at = 0; at < H5Pget_nfilters(creation); ++at) {
@@ -155,6 +161,22 @@ std::vector<std::string> Hdf5Reader::read_text(const std::string& path, Range ro
   return texts;
 }
 
+void Hdf5Reader::try_first_values(const std::string& path) const {
+  constexpr Index kSmallDataset = Index{1} << 14;
+  constexpr double kLargestChunk = 1 << 19;
+  const Hdf5Array shape = array(path);
+  const Hdf5Handle dataset = open(path);
+  if (shape.rows * shape.cols <= kSmallDataset) {
+    read<double>(path);
+  } else if (ChunkShape(dataset).values <= kLargestChunk) {
+    const std::array<hsize_t, H5S_MAX_RANK> corner{};
+    const Hdf5Handle in_file(H5Dget_space(dataset));
+    H5Sselect_elements(in_file, H5S_SELECT_SET, 1, corner.data());
+    double value = 0;
+    H5Dread(dataset, H5T_NATIVE_DOUBLE, Hdf5Handle(H5Screate(H5S_SCALAR)), in_file, H5P_DEFAULT, &value);
+  }
+}
+
 DenseSource Hdf5Reader::dense_source(const std::string& path) const {
   const Hdf5Array shape = array(path);
   if (!shape.is_numeric()) fail("{} does not hold numbers", place(path));
@@ -166,7 +188,7 @@ DenseSource Hdf5Reader::dense_source(const std::string& path) const {
     const Hdf5Handle stored(H5Dget_type(open(path)));
     read_rows(path, rows, is_half(stored) ? stored : memory_type(type), into);
   };
-  return {place(path), type, shape.rows, shape.cols, rows_in_chunk(dataset), read_raw};
+  return {place(path), type, shape.rows, shape.cols, ChunkShape(dataset).rows, read_raw};
 }
 
 }  // namespace flatland::io
