@@ -9,12 +9,6 @@
 namespace flatland {
 namespace {
 
-double squared_gap(std::span<const float> a, std::span<const float> b) {
-  double sum = 0;
-  for (std::size_t dim = 0; dim < a.size(); ++dim) sum += std::pow(a[dim] - b[dim], 2);
-  return sum;
-}
-
 Index weighted_medoid(MatrixView<const float> points, std::span<const float> weights) {
   std::vector<double> costs(points.rows(), 0.0);
   for (Index from = 0; from < points.rows(); ++from) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "comm/comm.hpp"
+#include "core/statistics.hpp"
 #include "flatland/matrix.hpp"
 
 namespace flatland::quality {
@@ -37,15 +38,5 @@ struct Centroids {
   /// The sum of squared distances from the centre.
   std::vector<double> squares;
 };
-
-template <class A, class B>
-double squared_gap(std::span<A> a, std::span<B> b) {
-  double sum = 0;
-  for (std::size_t col = 0; col < a.size(); ++col) {
-    const double gap = static_cast<double>(a[col]) - b[col];
-    sum += gap * gap;
-  }
-  return sum;
-}
 
 }  // namespace flatland::quality
