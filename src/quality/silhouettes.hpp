@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/partition.hpp"
+#include "comm/comm.hpp"
 #include "core/random.hpp"
 #include "flatland/matrix.hpp"
 
@@ -20,5 +20,9 @@ struct ClassSample {
 /// are at least two classes, none of them empty.
 void silhouettes_of(MatrixView<const float> sorted, const Partition& members, std::span<const Row> places,
                     std::span<double> silhouettes, const ClassSample* sample = nullptr);
+
+/// Collective. The same for ascending places, with the work shared out and the result on every rank.
+Buffer<double> shared_silhouettes(const Comm& comm, MatrixView<const float> sorted, const Partition& members,
+                                  std::span<const Row> places, const ClassSample* sample);
 
 }  // namespace flatland::quality

@@ -27,6 +27,25 @@ TEST_CASE("the measures equal their definitions, on every instruction set") {
   });
 }
 
+TEST_CASE("large classes get the same silhouette, with or without a far row") {
+  Matrix<float> map = rough_map(blobs(1300, 4, 2), 2);
+  map(7, 0) += GENERATE(0.0F, 1e9F);
+  const Labels labels = cyclic_labels(1300, GENERATE(2, 5));
+  double expected = 0;
+  for (Index row = 0; row < map.rows(); ++row) {
+    const Index classes = std::ssize(labels.names);
+    std::vector<double> means(classes, 0.0);
+    for (Index other = 0; other < map.rows(); ++other) {
+      const Index others = map.rows() / classes - (other % classes == row % classes ? 1 : 0);
+      means[other % classes] += std::sqrt(squared_distance(map.row(row), map.row(other))) / others;
+    }
+    const double own = std::exchange(means[row % classes], HUGE_VAL);
+    expected += (std::ranges::min(means) - own) / std::max(own, std::ranges::min(means)) / map.rows();
+  }
+  on_each_instruction_set(
+      [&] { CHECK(score_alone("silhouette", map, labels).value == Approx(expected).margin(1e-6)); });
+}
+
 TEST_CASE("the centroid measures equal a hand calculation") {
   // Centroids 1, 12 and 30, with mean distances 1, 2 and 0 from them.
   const Matrix<float> map({0, 10, 30, 2, 14}, 5, 1);

@@ -2,7 +2,6 @@
 #include <limits>
 #include <memory>
 
-#include "kernels/query_tiles.hpp"
 #include "quality/measures.hpp"
 #include "quality/silhouettes.hpp"
 
@@ -48,11 +47,7 @@ Score silhouette(Subject& subject) {
 
   const std::vector<Row> places = choose_rows(subject.context, options, sorted.rows(), kRows);
   const Buffer<double> silhouettes =
-      shared_terms(subject.context.comm, std::ssize(places), kernels::QueryTile::kQueries,
-                   [&](Range block, std::span<double> out) {
-                     silhouettes_of(sorted, classes.members,
-                                    std::span(places).subspan(block.begin, block.size()), out, rough.get());
-                   });
+      shared_silhouettes(subject.context.comm, sorted, classes.members, places, rough.get());
 
   subject.details.label_silhouettes = means_by_label(subject.reference, places, silhouettes);
   if (subject.options.per_point) {
