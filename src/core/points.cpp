@@ -16,6 +16,16 @@ std::pair<Index, Index> shape(const SparseRows<T>* sparse) {
   return {sparse->rows(), sparse->cols};
 }
 
+template <class T>
+Index stored_in_row(MatrixView<const T> dense, Index /*row*/) {
+  return dense.cols();
+}
+
+template <class T>
+Index stored_in_row(const SparseRows<T>* sparse, Index row) {
+  return sparse->offsets[row + 1] - sparse->offsets[row];
+}
+
 template <class T, class Visitor>
 void for_each_stored(MatrixView<const T> dense, Index row, Visitor visitor) {
   const T* values = dense.row(row).data();
@@ -50,14 +60,18 @@ void Points::copy_row(Index row, std::span<double> values) const {
 }
 
 void Points::copy_nonzeros(Index row, std::vector<Row>& columns, std::vector<double>& values) const {
-  columns.clear();
-  values.clear();
+  const Index most = std::visit([&](auto stored) { return stored_in_row(stored, row); }, storage_);
+  columns.resize(most);
+  values.resize(most);
+  Index count = 0;
   const auto keep = [&](Index col, double value) {
-    if (value == 0) return;
-    columns.push_back(static_cast<Row>(col));
-    values.push_back(value);
+    columns[count] = static_cast<Row>(col);
+    values[count] = value;
+    count += value != 0 ? 1 : 0;
   };
   std::visit([&](auto stored) { for_each_stored(stored, row, keep); }, storage_);
+  columns.resize(count);
+  values.resize(count);
 }
 
 }  // namespace flatland

@@ -1,5 +1,7 @@
 #include "kernels/projection.hpp"
 
+#include "core/partition.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/projection.cpp"
 #include <hwy/foreach_target.h>
@@ -10,10 +12,31 @@
 HWY_BEFORE_NAMESPACE();
 namespace flatland::kernels::HWY_NAMESPACE {
 
+std::size_t compact_row(std::span<float> row, Row* columns) {
+  const hn::RebindToUnsigned<FloatTag> numbers;
+  std::size_t count = 0;
+  Row col = 0;
+  // A whole vector is stored each time, but never past the one that was just read.
+  for (; col + kLanes <= std::ssize(row); col += kLanes) {
+    const Floats values = load(&row[col]);
+    const auto filled = values != splat(0);
+    hn::CompressStore(hn::Iota(numbers, 0) + hn::Set(numbers, col), hn::RebindMask(numbers, filled), numbers,
+                      columns + count);
+    count += hn::CompressStore(values, filled, FloatTag(), &row[count]);
+  }
+  for (; col < row.size(); ++col) {
+    const float value = row[col];
+    row[count] = value;
+    columns[count] = col;
+    count += value != 0 ? 1 : 0;
+  }
+  return count;
+}
+
 template <Index kColumns>
 HWY_INLINE void project_columns(Nonzeros row, MatrixView<const float> basis, Index first, float* projected) {
   std::array<Floats, kColumns / kLanes> sums;
-  sums.fill(splat(0));
+  for (std::size_t part = 0; part < sums.size(); ++part) sums[part] = load(projected + first + part * kLanes);
   for (std::size_t at = 0; at < row.columns.size(); ++at) {
     const float* direction = &basis(row.columns[at], first);
     for (std::size_t part = 0; part < sums.size(); ++part) {
@@ -23,7 +46,7 @@ HWY_INLINE void project_columns(Nonzeros row, MatrixView<const float> basis, Ind
   for (std::size_t part = 0; part < sums.size(); ++part) store(sums[part], projected + first + part * kLanes);
 }
 
-void project(Nonzeros row, MatrixView<const float> basis, float* projected) {
+void add_projection(Nonzeros row, MatrixView<const float> basis, float* projected) {
   constexpr Index kWide = 4 * kBasisColumns;
   Index first = 0;
   for (; first + kWide <= basis.cols(); first += kWide) project_columns<kWide>(row, basis, first, projected);
@@ -32,17 +55,20 @@ void project(Nonzeros row, MatrixView<const float> basis, float* projected) {
 }
 
 void add_outer_product(Nonzeros row, const float* projected, FixedPoint snap, MatrixView<double> sums) {
-  const hn::ScalableTag<double> tag;
+  hn::ScalableTag<double> tag;
   constexpr Index kDoubleLanes = kLanes / 2;
   const auto offset = hn::Set(tag, snap.offset());
   for (Index first = 0; first < sums.cols(); first += kBasisColumns) {
-    std::array<double, kBasisColumns> factors;
-    std::copy_n(projected + first, kBasisColumns, factors.begin());
+    std::array<hn::Vec<decltype(tag)>, kBasisColumns / kDoubleLanes> factors;
+    for (std::size_t part = 0; part < factors.size(); ++part) {
+      factors[part] = hn::PromoteTo(
+          tag, hn::LoadU(hn::Rebind<float, decltype(tag)>(), projected + first + part * kDoubleLanes));
+    }
     for (std::size_t at = 0; at < row.columns.size(); ++at) {
       const auto value = hn::Set(tag, row.values[at]);
       double* sum = &sums(row.columns[at], first);
       for (Index col = 0; col < kBasisColumns; col += kDoubleLanes) {
-        const auto term = hn::MulAdd(value, hn::LoadU(tag, &factors[col]), offset) - offset;
+        const auto term = hn::MulAdd(value, factors[col / kDoubleLanes], offset) - offset;
         hn::StoreU(hn::LoadU(tag, sum + col) + term, tag, sum + col);
       }
     }
@@ -55,26 +81,53 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace flatland::kernels {
 
-HWY_EXPORT(project);
+HWY_EXPORT(compact_row);
+HWY_EXPORT(add_projection);
 HWY_EXPORT(add_outer_product);
 
-Nonzeros compact(std::span<float> row, Row* columns) {
-  std::size_t count = 0;
-  for (Row col = 0; col < row.size(); ++col) {
-    const float value = row[col];
-    row[count] = value;
-    columns[count] = col;
-    count += value != 0 ? 1 : 0;
+namespace {
+
+/// Calls visitor(place in `rows`, part of that row), for one stripe of the columns after another, so that
+/// what belongs to a stripe stays in the cache while all rows pass.
+template <class Visitor>
+void for_stripes(std::span<const Nonzeros> rows, Index cols, Index bytes_per_column, Visitor visitor) {
+  constexpr Index kStripeBytes = Index{1} << 18;
+  constexpr Index kFewestValuesInPart = 16;
+  Index values = 0;
+  for (const Nonzeros& row : rows) values += std::ssize(row.columns);
+  const Index most_stripes = 1 + values / (kFewestValuesInPart * std::ssize(rows));
+  const Index width = std::max(divide_up(kStripeBytes, bytes_per_column), divide_up(cols, most_stripes));
+  std::vector<Nonzeros> rests(rows.begin(), rows.end());
+  for (Index first = 0; first < cols; first += width) {
+    for (Index at = 0; at < std::ssize(rests); ++at) {
+      Nonzeros& rest = rests[at];
+      std::size_t count = first + width >= cols ? rest.columns.size() : 0;
+      while (count < rest.columns.size() && rest.columns[count] < first + width) ++count;
+      visitor(at, Nonzeros{rest.columns.first(count), rest.values});
+      rest = {rest.columns.subspan(count), rest.values + count};
+    }
   }
-  return {{columns, count}, row.data()};
 }
 
-void project(Nonzeros row, MatrixView<const float> basis, float* projected) {
-  HWY_DYNAMIC_DISPATCH(project)(row, basis, projected);
+}  // namespace
+
+Nonzeros compact(std::span<float> row, Row* columns) {
+  return {{columns, HWY_DYNAMIC_DISPATCH(compact_row)(row, columns)}, row.data()};
 }
 
-void add_outer_product(Nonzeros row, const float* projected, FixedPoint snap, MatrixView<double> sums) {
-  HWY_DYNAMIC_DISPATCH(add_outer_product)(row, projected, snap, sums);
+Matrix<float> project(std::span<const Nonzeros> rows, MatrixView<const float> basis) {
+  Matrix<float> projected(std::ssize(rows), basis.cols(), 0.0F);
+  for_stripes(rows, basis.rows(), basis.cols() * Index{sizeof(float)}, [&](Index at, Nonzeros part) {
+    HWY_DYNAMIC_DISPATCH(add_projection)(part, basis, projected.row(at).data());
+  });
+  return projected;
+}
+
+void add_outer_products(std::span<const Nonzeros> rows, MatrixView<const float> projected, FixedPoint snap,
+                        MatrixView<double> sums) {
+  for_stripes(rows, sums.rows(), sums.cols() * Index{sizeof(double)}, [&](Index at, Nonzeros part) {
+    HWY_DYNAMIC_DISPATCH(add_outer_product)(part, projected.row(at).data(), snap, sums);
+  });
 }
 
 }  // namespace flatland::kernels

@@ -19,10 +19,11 @@ struct Nonzeros {
 /// Moves a row's non-zero values to its front, and writes their columns.
 Nonzeros compact(std::span<float> row, Row* columns);
 
-/// projected = row * basis.
-void project(Nonzeros row, MatrixView<const float> basis, float* projected);
+/// rows * basis. A row's bits do not depend on its companions.
+Matrix<float> project(std::span<const Nonzeros> rows, MatrixView<const float> basis);
 
-/// sums += transpose(row) * projected, with each term rounded by `snap`.
-void add_outer_product(Nonzeros row, const float* projected, FixedPoint snap, MatrixView<double> sums);
+/// sums += transpose(rows) * projected, with each term rounded by `snap`.
+void add_outer_products(std::span<const Nonzeros> rows, MatrixView<const float> projected, FixedPoint snap,
+                        MatrixView<double> sums);
 
 }  // namespace flatland::kernels

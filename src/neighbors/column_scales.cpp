@@ -11,21 +11,19 @@
 namespace flatland {
 namespace {
 
-/// Folds every row into a value for each column, as fold(row, values, totals), and reduces over threads and
-/// ranks.
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+/// Reduces over threads and ranks the `count` totals into which fold(stored, rows, totals) takes blocks of
+/// rows.
 template <class Fold>
-std::vector<double> fold_columns(const Comm& comm, const Points& points, Index count, Reduction reduction,
-                                 Fold fold) {
+std::vector<double> fold_blocks(const Comm& comm, const Points& points, Index count, Reduction reduction,
+                                Fold fold) {
   const bool adds = reduction == Reduction::kSum;
-  std::vector<double> totals(count, adds ? 0 : -std::numeric_limits<double>::infinity());
+  std::vector<double> totals(count, adds ? 0 : -kInfinity);
   PerThread<std::vector<double>> partial(totals);
   constexpr Index kRowsInBlock = 256;
   for_blocks(points.rows(), kRowsInBlock, [&](Range block) {
-    std::vector<double> values(points.cols());
-    for (Index row = block.begin; row < block.end; ++row) {
-      points.copy_row(row, values);
-      fold(values, partial.local().data());
-    }
+    points.visit([&](auto stored) { fold(stored, block, partial.local().data()); });
   });
   partial.for_each([&](const std::vector<double>& part) {
     for (Index at = 0; at < count; ++at)
@@ -33,6 +31,71 @@ std::vector<double> fold_columns(const Comm& comm, const Points& points, Index c
   });
   comm.reduce<double>(totals, reduction);
   return totals;
+}
+
+template <class T, class Visitor>
+void for_stored(MatrixView<const T> dense, Range rows, Visitor visitor) {
+  for (Index row = rows.begin; row < rows.end; ++row) {
+    for (Index col = 0; col < dense.cols(); ++col) visitor(col, dense(row, col));
+  }
+}
+
+template <class T, class Visitor>
+void for_stored(const SparseRows<T>* sparse, Range rows, Visitor visitor) {
+  for (Index at = sparse->offsets[rows.begin]; at < sparse->offsets[rows.end]; ++at) {
+    visitor(sparse->columns[at], sparse->values[at]);
+  }
+}
+
+/// The sum over the stored values of term(column, value), for each column.
+template <class Term>
+std::vector<double> sum_stored(const Comm& comm, const Points& points, Term term) {
+  return fold_blocks(
+      comm, points, points.cols(), Reduction::kSum, [&](auto stored, Range rows, double* sums) {
+        for_stored(stored, rows, [&](Index col, double value) { sums[col] += term(col, value); });
+      });
+}
+
+/// How many zeros each column has that are not stored.
+std::vector<double> unstored_zeros(const Comm& comm, const Points& points) {
+  if (!comm.any(points.is_sparse())) return std::vector<double>(points.cols(), 0.0);
+  const auto rows = static_cast<double>(comm.sum(points.rows()));
+  std::vector<double> counts = sum_stored(comm, points, [](Index /*col*/, double /*value*/) { return 1; });
+  for (double& count : counts) count = rows - count;
+  return counts;
+}
+
+/// `most` holds each column's highest value, and then each one's lowest, negated. NaN counts as infinite.
+void widen(Index col, Index cols, double value, double* most) {
+  most[col] = std::max(most[col], std::isnan(value) ? kInfinity : value);
+  most[cols + col] = std::max(most[cols + col], -value);
+}
+
+template <class T>
+void widen(const SparseRows<T>* sparse, Range rows, double* most) {
+  for_stored(sparse, rows, [&](Index col, double value) { widen(col, sparse->cols, value, most); });
+}
+
+/// In the stored type, of which a vector holds many more.
+template <class T>
+void widen(MatrixView<const T> dense, Range rows, double* most) {
+  const Index cols = dense.cols();
+  Buffer<T> extremes(2 * cols);
+  T* high = extremes.data();
+  T* low = high + cols;
+  for (T* extreme : {high, low}) std::ranges::copy(dense.row(rows.begin), extreme);
+  int has_nan = 0;
+  for (Index row = rows.begin; row < rows.end; ++row) {
+    const T* values = dense.row(row).data();
+    for (Index col = 0; col < cols; ++col) {
+      const T value = values[col];
+      high[col] = value > high[col] ? value : high[col];
+      low[col] = value < low[col] ? value : low[col];
+      if constexpr (std::is_floating_point_v<T>) has_nan |= std::isnan(value) ? 1 : 0;
+    }
+  }
+  for (Index at = 0; at < 2 * cols; ++at)
+    widen(at % cols, cols, has_nan != 0 ? kInfinity : extremes[at], most);
 }
 
 void refuse_first_bad_value(const Points& points, Index first_row) {
@@ -49,14 +112,13 @@ void refuse_first_bad_value(const Points& points, Index first_row) {
 
 ColumnRange column_ranges(const Comm& comm, const Points& points, Index first_row) {
   const Index cols = points.cols();
-  const auto widen = [cols](std::span<const double> values, double* most) {
-    for (Index col = 0; col < cols; ++col) {
-      const double value = std::isnan(values[col]) ? std::numeric_limits<double>::infinity() : values[col];
-      most[col] = std::max(most[col], value);
-      most[cols + col] = std::max(most[cols + col], -value);
-    }
-  };
-  const std::vector<double> most = fold_columns(comm, points, 2 * cols, Reduction::kMax, widen);
+  std::vector<double> most =
+      fold_blocks(comm, points, 2 * cols, Reduction::kMax,
+                  [](auto stored, Range rows, double* into) { widen(stored, rows, into); });
+  const std::vector<double> zeros = unstored_zeros(comm, points);
+  for (Index col = 0; col < cols; ++col) {
+    if (zeros[col] > 0) widen(col, cols, 0, most.data());
+  }
   if (std::isinf(std::ranges::max(most))) comm.together([&] { refuse_first_bad_value(points, first_row); });
   ColumnRange range{{most.begin() + cols, most.end()}, {most.begin(), most.begin() + cols}};
   for (double& low : range.low) low = -low;
@@ -72,14 +134,17 @@ ColumnScales column_scales(const Comm& comm, const Points& points, const ColumnR
     per_range[col] = range.high[col] > range.low[col] ? 1 / (range.high[col] - range.low[col]) : 0;
   }
   const FixedPoint snap(rows);
+  const std::vector<double> zeros = unstored_zeros(comm, points);
   const auto sum_about = [&](const std::vector<double>& centre, bool squared) {
-    return fold_columns(comm, points, cols, Reduction::kSum,
-                        [&](std::span<const double> values, double* sums) {
-                          for (Index col = 0; col < cols; ++col) {
-                            const double gap = (values[col] - centre[col]) * per_range[col];
-                            sums[col] += snap(squared ? gap * gap : gap);
-                          }
-                        });
+    const auto term = [&](Index col, double value) {
+      const double gap = (value - centre[col]) * per_range[col];
+      return snap(squared ? gap * gap : gap);
+    };
+    std::vector<double> sums = sum_stored(comm, points, term);
+    for (Index col = 0; col < cols; ++col) {
+      if (zeros[col] > 0) sums[col] += zeros[col] * term(col, 0);
+    }
+    return sums;
   };
 
   ColumnScales scales{sum_about(range.low, false), {}};

@@ -4,6 +4,7 @@
 #include "flatland/points.hpp"
 #include "neighbors/column_scales.hpp"
 #include "neighbors/metric.hpp"
+#include "neighbors/row_source.hpp"
 
 namespace flatland {
 
@@ -21,19 +22,30 @@ class Conditioner {
 
   void write(const Points& points, std::span<const Row> chosen, MatrixView<float> into) const;
 
+  /// Whether a zero becomes the same value in every row, which is zero again unless its column is mostly
+  /// filled.
+  bool keeps_zeros() const;
+  /// The values of write() that are not zero, from the stored values alone. Needs keeps_zeros().
+  void list(const Points& points, std::span<const Row> chosen, std::span<NonzeroList> into) const;
+
   const Metric& metric() const { return metric_; }
   /// The share of values that are not zero once conditioned, in a sample.
   double density() const { return density_; }
 
  private:
-  /// Applies what comes before the centring. Returns false for a row that has no direction.
-  bool transform(const Points& points, Index row, std::span<double> values) const;
+  /// Applies what comes before the centring. Returns false for a row that has no direction. `columns` is
+  /// indexed as the values are, which need not include the zeros if keeps_zeros().
+  template <class Columns>
+  bool transform(const Columns& columns, std::span<double> values) const;
+  bool transform_row(const Points& points, Index row, std::span<double> values) const;
   Matrix<double> sample_rows(const Context& context, const Points& points, const Partition& owners) const;
   void centre_on(const Matrix<double>& sample, double widest_range);
 
   const MetricKind* kind_;
   ColumnScales standard_;
   std::vector<double> medians_;
+  /// Those whose median is not zero.
+  std::vector<Row> filled_columns_;
   double scale_ = 1;
   double density_ = 1;
   Metric metric_;

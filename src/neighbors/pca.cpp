@@ -22,17 +22,32 @@ PcaPlan plan_for(PcaEffort effort) {
   return effort == PcaEffort::kRough ? PcaPlan{4096, 4, 10} : PcaPlan{262'144, 7, 1e4};
 }
 
-/// Calls visitor(place in `chosen`, the row's non-zero values) on all threads.
+/// Calls visitor(place in `chosen` of the first row, some rows' non-zero values) on all threads.
 template <class Visitor>
 void for_nonzeros(const RowSource& source, std::span<const Row> chosen, Visitor visitor) {
-  for_blocks(std::ssize(chosen), std::max<Index>(source.rows_in_block(), 16), [&](Range block) {
-    Matrix<float> rows(block.size(), source.cols);
-    source.write(chosen.subspan(block.begin, block.size()), rows);
-    Buffer<Row> columns(source.cols);
-    for (Index at = 0; at < rows.rows(); ++at)
-      visitor(block.begin + at, kernels::compact(rows.row(at), columns.data()));
+  // Enough for many sparse rows to meet in each column while that is in the cache.
+  constexpr Index kListedRows = 256;
+  const Index block_rows = source.list ? kListedRows : std::max<Index>(source.rows_in_block(), 16);
+  PerThread<std::vector<NonzeroList>> lists{std::vector<NonzeroList>(source.list ? block_rows : 0)};
+  PerThread<Matrix<float>> values(Matrix<float>(source.list ? 0 : block_rows, source.cols, 0.0F));
+  PerThread<Matrix<Row>> columns(Matrix<Row>(source.list ? 0 : block_rows, source.cols, 0));
+  for_blocks(std::ssize(chosen), block_rows, [&](Range block) {
+    const std::span<const Row> numbers = chosen.subspan(block.begin, block.size());
+    std::vector<kernels::Nonzeros> rows(block.size());
+    if (source.list) {
+      source.list(numbers, lists.local());
+      for (Index at = 0; at < block.size(); ++at)
+        rows[at] = {lists.local()[at].columns, lists.local()[at].values.data()};
+    } else {
+      source.write(numbers, values.local().view().slice(0, block.size()));
+      for (Index at = 0; at < block.size(); ++at)
+        rows[at] = kernels::compact(values.local().row(at), columns.local().row(at).data());
+    }
+    visitor(block.begin, rows);
   });
 }
+
+using NonzeroRows = std::span<const kernels::Nonzeros>;
 
 /// The rows that the components are fitted to.
 struct Training {
@@ -49,8 +64,9 @@ Training choose_training(const Context& context, const RowSource& source, const 
   std::vector<Row> rows;
   for (const Row row : rows_within(sample, own)) rows.push_back(static_cast<Row>(row - own.begin));
   std::vector<double> squares(rows.size());
-  for_nonzeros(source, rows, [&](Index at, kernels::Nonzeros row) {
-    squares[at] = std::transform_reduce(row.values, row.values + row.columns.size(), row.values, 0.0);
+  for_nonzeros(source, rows, [&](Index at, NonzeroRows block) {
+    for (const kernels::Nonzeros& row : block)
+      squares[at++] = std::transform_reduce(row.values, row.values + row.columns.size(), row.values, 0.0);
   });
 
   const Buffer<double> all = context.comm.concatenate<double>(squares);
@@ -91,11 +107,10 @@ Moments moments_along(const Comm& comm, const RowSource& source, const Training&
   const FixedPoint snap(2 * (training.squared_lengths + training.count));
   Matrix<double> sums(source.cols, narrow.cols(), 0.0);
   PerThread<Matrix<double>> partial(sums);
-  PerThread<Buffer<float>> projected(Buffer<float>(narrow.cols(), 0.0F));
-  for_nonzeros(source, training.rows, [&](Index /*at*/, kernels::Nonzeros row) {
-    kernels::project(row, narrow, projected.local().data());
-    projected.local()[ones] = 1;
-    kernels::add_outer_product(row, projected.local().data(), snap, partial.local());
+  for_nonzeros(source, training.rows, [&](Index /*first*/, NonzeroRows block) {
+    Matrix<float> projected = kernels::project(block, narrow);
+    for (Index at = 0; at < projected.rows(); ++at) projected(at, ones) = 1;
+    kernels::add_outer_products(block, projected, snap, partial.local());
   });
   partial.for_each([&](const Matrix<double>& part) {
     std::ranges::transform(sums.values(), part.values(), sums.data(), std::plus());
@@ -163,12 +178,12 @@ Projection::Projection(const Context& context, const RowSource& source, Index co
 
 Matrix<float> Projection::apply(const RowSource& source) const {
   Matrix<float> reduced(source.rows, components());
-  PerThread<Buffer<float>> projected(Buffer<float>(basis_.cols(), 0.0F));
-  for_nonzeros(source, numbers_of({0, source.rows}), [&](Index at, kernels::Nonzeros row) {
-    float* values = projected.local().data();
-    kernels::project(row, basis_, values);
-    for (Index axis = 0; axis < reduced.cols(); ++axis)
-      reduced(at, axis) = values[axis] - projected_mean_[axis];
+  for_nonzeros(source, numbers_of({0, source.rows}), [&](Index first, NonzeroRows block) {
+    const Matrix<float> projected = kernels::project(block, basis_);
+    for (Index at = 0; at < projected.rows(); ++at) {
+      for (Index axis = 0; axis < reduced.cols(); ++axis)
+        reduced(first + at, axis) = projected(at, axis) - projected_mean_[axis];
+    }
   });
   return reduced;
 }

@@ -8,12 +8,20 @@
 
 namespace flatland {
 
+/// A row's values that are not zero, by ascending column.
+struct NonzeroList {
+  std::vector<Row> columns;
+  std::vector<float> values;
+};
+
 /// One rank's rows, made on demand, so that no stage needs a spare copy of them all.
 struct RowSource {
   Index rows = 0;
   Index cols = 0;
   /// Writes the chosen rows. Several threads may call it at once.
   std::function<void(std::span<const Row> chosen, MatrixView<float> into)> write;
+  /// Set for sparse rows: lists what `write` would write, in a time that does not grow with the zeros.
+  std::function<void(std::span<const Row> chosen, std::span<NonzeroList> into)> list = {};
 
   /// Borrows the rows.
   static RowSource of(MatrixView<const float> points);

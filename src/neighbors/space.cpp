@@ -34,7 +34,11 @@ RowSource conditioned_rows(const std::shared_ptr<const Conditioner>& conditioner
   const auto write = [conditioner, points](std::span<const Row> chosen, MatrixView<float> into) {
     conditioner->write(points, chosen, into);
   };
-  return {points.rows(), points.cols(), write};
+  const auto list = [conditioner, points](std::span<const Row> chosen, std::span<NonzeroList> into) {
+    conditioner->list(points, chosen, into);
+  };
+  if (!points.is_sparse() || !conditioner->keeps_zeros()) return {points.rows(), points.cols(), write};
+  return {points.rows(), points.cols(), write, list};
 }
 
 }  // namespace

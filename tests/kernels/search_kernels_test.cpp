@@ -88,10 +88,10 @@ TEST_CASE("projection agrees with plain products") {
     std::vector<float> row{0, 2, 0, -1, 0};
     std::vector<Row> columns(5);
     const Nonzeros nonzeros = compact(row, columns.data());
-    std::vector<float> projected(80);
-    project(nonzeros, basis, projected.data());
+    const Matrix<float> products = project({&nonzeros, 1}, basis);
+    const std::span<const float> projected = products.row(0);
     Matrix<double> sums(5, 80, 1.0);
-    add_outer_product(nonzeros, projected.data(), FixedPoint(100), sums);
+    add_outer_products({&nonzeros, 1}, products, FixedPoint(100), sums);
     for (Index col = 0; col < 80; ++col) {
       REQUIRE(projected[col] == Approx(2 * basis(1, col) - basis(3, col)).margin(1e-6));
       REQUIRE(sums(1, col) == Approx(1 + 2.0 * projected[col]));

@@ -24,7 +24,7 @@ Matrix<float> two_signals(const Matrix<float>& signals, Index cols) {
 }  // namespace
 
 TEST_CASE("principal components recover planted signals, with the same bits on any ranks", "[ranks]") {
-  const Index cols = GENERATE(6, 300);
+  const Index cols = GENERATE(6, 300, 2500);
   Matrix<float> signals(400, 2);
   for (Index row = 0; row < 400; ++row) {
     signals(row, 0) = row % 2 == 0 ? 5 : -5;
@@ -42,22 +42,38 @@ TEST_CASE("principal components recover planted signals, with the same bits on a
   });
 }
 
-TEST_CASE("sparse and dense rows give the same space") {
-  Matrix<double> dense(60, 200, 0.0);
+TEST_CASE("sparse and dense rows of any type give the same space", "[ranks]") {
+  const SpaceOptions options{GENERATE("euclidean", "cosine", "correlation"), GENERATE(false, true),
+                             GENERATE(0, 5)};
+  // One case is wide enough for several stripes of columns. The first few columns are mostly filled.
+  const Index cols = options.metric == "cosine" && !options.standardize ? 5003 : 203;
+  const Random random(4, "sparse");
+  Matrix<std::uint8_t> bytes(60, cols, 0);
+  for (Index at = 0; at < bytes.size(); ++at) {
+    if (random.at(at).uniform() < (at % cols < 5 ? 0.8 : 0.1))
+      bytes.data()[at] = 1 + random.at(at).at(0).below(5);
+  }
+  const Matrix<float> floats(Buffer<float>(bytes.values().begin(), bytes.values().end()), 60, cols);
+  const Matrix<double> doubles(Buffer<double>(bytes.values().begin(), bytes.values().end()), 60, cols);
+  const Context alone(Comm(MPI_COMM_SELF), {});
+  const Matrix<float> expected = make_space(alone, doubles.view(), options).points;
+  CHECK(make_space(alone, bytes.view(), options).points == expected);
+  CHECK(make_space(alone, floats.view(), options).points == expected);
+
+  const Context context(Comm(MPI_COMM_WORLD), {.threads = 2});
+  const Range own = Partition::even(60, context.comm.size())[context.comm.rank()];
   SparseRows<float> sparse;
-  sparse.cols = 200;
-  for (Index row = 0; row < 60; ++row) {
-    for (Index col = row % 7; col < 200; col += 5 + row % 11) {
-      dense(row, col) = static_cast<double>(1 + (row * col) % 5);
+  sparse.cols = cols;
+  for (Index row = own.begin; row < own.end; ++row) {
+    for (Index col = 0; col < cols; ++col) {
+      // Some zeros are stored too.
+      if (floats(row, col) == 0 && col % 50 != 0) continue;
       sparse.columns.push_back(static_cast<Row>(col));
-      sparse.values.push_back(static_cast<float>(dense(row, col)));
+      sparse.values.push_back(floats(row, col));
     }
     sparse.offsets.push_back(std::ssize(sparse.columns));
   }
-  const SpaceOptions options{GENERATE("euclidean", "cosine"), GENERATE(false, true), GENERATE(0, 5)};
-  const Context context(Comm(MPI_COMM_SELF), {});
-  const Space from_sparse = make_space(context, std::move(sparse), options);
-  CHECK(from_sparse.points == make_space(context, dense.view(), options).points);
+  CHECK(whole(context.comm, make_space(context, std::move(sparse), options).points) == expected);
 }
 
 TEST_CASE("standardized columns have unit variance", "[ranks]") {
