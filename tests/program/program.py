@@ -7,12 +7,15 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 FLATLAND = os.environ.get("FLATLAND", str(ROOT / "build/flatland"))
 MPIRUN = [os.environ.get("MPIEXEC", "mpirun"), "--oversubscribe", "--bind-to", "none"]
 METHODS = ["tsne", "umap", "largevis", "trimap"]
 PATIENCE = 120
+
+measures_memory = pytest.mark.skipif("FLATLAND_SANITIZED" in os.environ, reason="a sanitizer takes memory of its own")
 
 # After a rank fails, mpirun would otherwise idle for two seconds.
 os.environ.update(OMPI_MCA_odls_base_sigkill_timeout="0")

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from program import FLATLAND, MPIRUN, bits, command, execute, only_error, read, refusal, run, save
+from program import FLATLAND, MPIRUN, bits, command, execute, measures_memory, only_error, read, refusal, run, save
 
 
 @pytest.mark.parametrize("ranks", [1, 3])
@@ -73,6 +73,7 @@ def test_a_wrong_call_has_status_2(words, cause):
     assert os.listdir() == ["points.h5"]
 
 
+@measures_memory
 def test_ranks_without_memory_stop_the_others_with_one_message():
     call = [FLATLAND, "generate", "uniform", "-o", "big.h5", "-n"]
     starved = ["prlimit", f"--as={8 << 30}", *call, 2_000_000_000]
@@ -126,6 +127,7 @@ def test_a_full_disk_leaves_the_earlier_result(ranks):
     assert Path("after/data.h5").read_bytes() == Path("small.h5").read_bytes()
 
 
+@measures_memory
 def test_a_header_that_promises_too_much_is_refused_without_memory():
     with open("liar.npy", "wb") as file:
         np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": (10**9, 1000)})

@@ -9,7 +9,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from program import attributes, refusal, run, save
+from program import attributes, measures_memory, refusal, run, save
 
 
 def rows_of(file, **wanted):
@@ -80,6 +80,7 @@ def planned_mib(*words):
 
 
 @pytest.mark.parametrize(("method", "ranks", "cols"), [("umap", 1, 300), ("tsne", 2, 10), ("trimap", 1, 10)])
+@measures_memory
 def test_plan_predicts_the_peak_within_a_fifth(method, ranks, cols):
     rng = np.random.default_rng(1)
     save("many.h5", points=(rng.normal(size=(40_000, 4)) @ rng.normal(size=(4, cols))).astype(np.float32))
