@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,8 +15,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import datasets
+import h5py
 import judge
-from peers import THREADS
+import numpy as np
+from peers import THREADS, fitted_rows
 
 HERE = Path(__file__).parent
 RESULTS = HERE / "results.csv"
@@ -32,11 +35,19 @@ PEERS = {
     "trimap": ["trimap"],
     "pacmap": ["pacmap"],
     "densmap": ["umap-learn-densmap"],
+    "umap-transform": ["umap-learn-transform"],
+    "tsne-transform": ["opentsne-transform"],
     "neighbors": ["pynndescent:16", "pynndescent:24", "faiss-ivf:8", "faiss-ivf:16", "hnswlib:50", "hnswlib:100"],
     "silhouette": ["scikit-learn"],
 }
 
 Row = dict[str, object]
+
+
+def cpu() -> str:
+    """With the family, since virtual machines give unlike processors one name."""
+    facts = dict(re.findall(r"(.*?)\s*: (.*)", Path("/proc/cpuinfo").read_text()))
+    return f"{facts['model name']} family {facts['cpu family']}"
 
 
 @dataclass
@@ -48,17 +59,34 @@ class Bench:
         (self.work / "out").mkdir(exist_ok=True)
         return self.work / "out" / f"{data}-{job}-{program}.{'h5' if program == 'flatland' else 'npy'}"
 
-    def run_flatland(self, job: str, source: Path, out: Path) -> Row:
-        arguments: list[str | Path] = ["embed", source, "-o", out, "--method", job]
-        if job == "neighbors":
-            arguments = ["neighbors", source, "-o", out]
-        if job == "silhouette":
-            arguments = ["score", source, "--measures", "silhouette"]
+    def time_flatland(self, *arguments: str | Path) -> Row:
         command = ["time", "-f", "%M", self.flatland, *arguments, "--threads", str(THREADS)]
         start = time.perf_counter()
         finished = subprocess.run(command, check=True, capture_output=True, text=True)
         seconds = time.perf_counter() - start
         return {"seconds": round(seconds, 2), "peak_mib": int(finished.stderr.split()[-1]) // 1024}
+
+    def run_flatland(self, job: str, source: Path, out: Path) -> Row:
+        if job == "neighbors":
+            return self.time_flatland("neighbors", source, "-o", out)
+        if job == "silhouette":
+            return self.time_flatland("score", source, "--measures", "silhouette")
+        if job.endswith("-transform"):
+            return self.run_transform(job.removesuffix("-transform"), source, out)
+        return self.time_flatland("embed", source, "-o", out, "--method", job)
+
+    def run_transform(self, method: str, source: Path, out: Path) -> Row:
+        """Times the placing of the last rows on a map of the others, and stores all their places."""
+        points = judge.load(source, "points")
+        with tempfile.TemporaryDirectory() as name:
+            old, new, drawn, placed = (Path(name) / file for file in ("old.npy", "new.npy", "map.h5", "placed.h5"))
+            np.save(old, points[: fitted_rows(len(points))])
+            np.save(new, points[fitted_rows(len(points)) :])
+            self.time_flatland("embed", old, "-o", drawn, "--method", method)
+            row = self.time_flatland("transform", new, "--onto", drawn, "-o", placed)
+            with h5py.File(out, "w") as file:
+                file["embedding"] = np.vstack([judge.load(drawn), judge.load(placed)])
+        return row
 
     def run_peer(self, peer: str, source: Path, out: Path) -> Row:
         # Settings meant for old OpenBLAS builds would slow a peer unfairly.
@@ -77,9 +105,9 @@ class Bench:
         if job == "neighbors":
             row |= judge.judge_graph(points, judge.load(out, "neighbors/indices"))
         elif job != "silhouette":
-            row |= judge.judge_map(points, judge.load(out))
-        cpu = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
-        return {"data": data, "job": job, "program": program, **row, "cpu": cpu, "date": datetime.now(UTC).date()}
+            embedding = judge.load(out)
+            row |= judge.judge_map(points, embedding, fitted_rows(len(embedding)) if "transform" in job else 0)
+        return {"data": data, "job": job, "program": program, **row, "cpu": cpu(), "date": datetime.now(UTC).date()}
 
 
 def read_results() -> list[dict[str, str]]:

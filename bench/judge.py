@@ -53,12 +53,13 @@ def triplet_accuracy(points: np.ndarray, embedding: np.ndarray, rng: np.random.G
     return float((j_is_nearer(points) == j_is_nearer(embedding)).mean())
 
 
-def judge_map(data: Path, embedding: np.ndarray) -> dict[str, float]:
+def judge_map(data: Path, embedding: np.ndarray, first_query: int = 0) -> dict[str, float]:
+    """The measures of neighbourhoods look at rows from `first_query` on."""
     with h5py.File(data) as file:
         points, labels = centred(file["points"][:]), file["labels"][:]
     n, rng = len(points), np.random.default_rng(0)
     embedding = embedding.astype(np.float64)
-    queries = rng.permutation(n)[:QUERIES]
+    queries = first_query + rng.permutation(n - first_query)[:QUERIES]
     drawn = drawn_neighbors(embedding, queries)
     ranks = true_ranks(points, queries, drawn)
     scores = {

@@ -30,6 +30,11 @@ WARM_UP_ROWS = 5000  # above the size at which umap-learn turns to its exact sea
 Timed = tuple[np.ndarray, float, str]
 
 
+def fitted_rows(rows: int) -> int:
+    """How many rows make the map that the others are placed on: the images' training sets."""
+    return rows * 6 // 7
+
+
 def fit_transform(module: str, estimator: str, points: np.ndarray, **options: Any) -> Any:
     return getattr(importlib.import_module(module), estimator)(**options).fit_transform(points)
 
@@ -38,6 +43,18 @@ def opentsne(points: np.ndarray) -> Any:
     import openTSNE
 
     return openTSNE.TSNE(n_jobs=THREADS).fit(points)
+
+
+def umap_learn_placer(points: np.ndarray) -> tuple[Any, Any]:
+    from umap import UMAP
+
+    model = UMAP().fit(points)
+    return model.embedding_, model.transform
+
+
+def opentsne_placer(points: np.ndarray) -> tuple[Any, Any]:
+    embedding = opentsne(points)
+    return embedding, embedding.transform
 
 
 def pynndescent(points: np.ndarray, neighbors: int) -> Any:
@@ -86,6 +103,7 @@ PYTHON_PEERS: dict[str, Callable[..., Any]] = {
     "hnswlib": hnswlib,
     "scikit-learn": sklearn_silhouette,
 }
+PLACING_PEERS = {"umap-learn-transform": umap_learn_placer, "opentsne-transform": opentsne_placer}
 R_PEERS = {"uwot": "umap", "lvish": "lvish"}
 
 
@@ -94,6 +112,16 @@ def run_python(fit: Callable[..., Any], points: np.ndarray, *extra: Any) -> Time
     start = time.perf_counter()
     result = np.asarray(fit(points, *extra))
     return result, time.perf_counter() - start, Path("/proc/self/status").read_text()
+
+
+def run_placing(placer: Callable[[np.ndarray], tuple[Any, Any]], points: np.ndarray) -> Timed:
+    """Times the placing of the last rows on a map of the others, and returns all their places."""
+    placer(points[:WARM_UP_ROWS])[1](points[-100:])
+    fitted = fitted_rows(len(points))
+    embedding, place = placer(points[:fitted])
+    start = time.perf_counter()
+    placed = place(points[fitted:])
+    return np.vstack([embedding, placed]), time.perf_counter() - start, Path("/proc/self/status").read_text()
 
 
 def run_r(function: str, points: np.ndarray) -> Timed:
@@ -116,6 +144,8 @@ def run(peer: str, data: Path) -> Timed:
         if name == "scikit-learn":
             return run_python(sklearn_silhouette, file["embedding"][:], file["labels"][:])
         points = file["points"].astype(np.float32)[:]
+    if name in PLACING_PEERS:
+        return run_placing(PLACING_PEERS[name], points)
     if name in R_PEERS:
         return run_r(R_PEERS[name], points)
     return run_python(PYTHON_PEERS[name], points, *([int(effort)] if effort else []))

@@ -16,6 +16,8 @@ METHODS = {
     "trimap": "TriMap",
     "pacmap": "PaCMAP",
     "densmap": "densMAP",
+    "umap-transform": "transform (UMAP)",
+    "tsne-transform": "transform (t-SNE)",
 }
 EQUAL_RECALL = 0.015
 
