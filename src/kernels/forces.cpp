@@ -43,68 +43,40 @@ void gather_partners(MatrixView<const float> map, std::span<const Row> chosen, M
   });
 }
 
-/// The power in a law, for each vector of pairs in turn. Taking them all beforehand, in short loops, keeps
-/// the processor busy; in one loop with the rest it would wait on a chain of over a hundred cycles.
-template <PairLaw::Kind kKind, Index kDims>
-class LawPowers {
+/// A law's c(s), with its constants ready in vectors.
+template <PairLaw::Kind kKind>
+class Coefficient {
  public:
-  HWY_INLINE LawPowers(const PairLaw& law, const Pairs& pairs) {
-    if constexpr (kHasPower) {
-      Index count = 0;
-      for (Index anchor = 0; anchor < pairs.anchors.rows(); ++anchor)
-        count += round_up(pairs.runs[anchor].size(), kLanes);
-      values_.resize(count);
-      next_ = values_.data();
-      write_bases(law, pairs, next_);
-      const Floats exponent = splat(kKind == PairLaw::kStudent ? -law.b : law.b);
-      float* const end = next_ + count;
-      for (float* at = next_; at < end; at += kLanes) store(rough_log2(load(at)) * exponent, at);
-      for (float* at = next_; at < end; at += kLanes) store(rough_exp2(load(at)), at);
+  HWY_INLINE explicit Coefficient(const PairLaw& law)
+      : a_(splat(law.a)), b_(splat(law.b)), near_linear_(law.a, law.b - 1) {}
+
+  /// weight * c(s). True division, unlike the fast reciprocal, gives the same bits on every processor.
+  HWY_INLINE Floats operator()(Floats s, Floats weight) const {
+    const Floats one = splat(1);
+    if constexpr (kKind == PairLaw::kSpring) {
+      return weight;
+    } else if constexpr (kKind == PairLaw::kCauchy) {
+      return weight / hn::MulAdd(a_, s, one);
+    } else if constexpr (kKind == PairLaw::kSquaredCauchy) {
+      return weight / (hn::MulAdd(a_, s, one) * hn::MulAdd(a_, s, one));
+    } else if constexpr (kKind == PairLaw::kStudent) {
+      return weight * rough_power(hn::MulAdd(a_, s, one), hn::Neg(b_));
+    } else if constexpr (kKind == PairLaw::kUmapAttraction) {
+      const Floats slope = near_linear_(s);
+      return weight * slope / hn::MulAdd(slope, s, one);
+    } else if constexpr (kKind == PairLaw::kUmapRepulsion) {
+      return weight / ((s + splat(0.001F)) * hn::MulAdd(near_linear_(s), s, one));
+    } else {
+      return weight / ((s + splat(0.1F)) * (s + one));
     }
   }
-
-  HWY_INLINE Floats next() { return kHasPower ? load(std::exchange(next_, next_ + kLanes)) : splat(0); }
 
  private:
-  static constexpr bool kHasPower =
-      kKind == PairLaw::kStudent || kKind == PairLaw::kUmapAttraction || kKind == PairLaw::kUmapRepulsion;
-
-  static HWY_INLINE void write_bases(const PairLaw& law, const Pairs& pairs, float* bases) {
-    for (Index anchor = 0; anchor < pairs.anchors.rows(); ++anchor) {
-      const Range run = pairs.runs[anchor];
-      for (Index first = run.begin; first < run.end; first += kLanes, bases += kLanes) {
-        Vectors<kDims> gap(pairs.anchors.cols());
-        const Floats s = gap.point(&pairs.anchors(anchor, 0), pairs.partners, first, splat(kTouching));
-        store(kKind == PairLaw::kStudent ? hn::MulAdd(splat(law.a), s, splat(1)) : s, bases);
-      }
-    }
-  }
-
-  Buffer<float> values_;
-  float* next_ = nullptr;
+  Floats a_;
+  Floats b_;
+  /// a s^(b - 1)
+  SmallPower near_linear_;
 };
-
-/// weight * c(s). True division, unlike the fast reciprocal, gives the same bits on every processor.
-template <PairLaw::Kind kKind>
-HWY_INLINE Floats coefficient(const PairLaw& law, Floats s, Floats power, Floats weight) {
-  const Floats one = splat(1);
-  const Floats a = splat(law.a);
-  if constexpr (kKind == PairLaw::kSpring) {
-    return weight;
-  } else if constexpr (kKind == PairLaw::kCauchy) {
-    return weight / hn::MulAdd(a, s, one);
-  } else if constexpr (kKind == PairLaw::kSquaredCauchy) {
-    return weight / (hn::MulAdd(a, s, one) * hn::MulAdd(a, s, one));
-  } else if constexpr (kKind == PairLaw::kStudent) {
-    return weight * power;
-  } else if constexpr (kKind == PairLaw::kUmapAttraction) {
-    return weight * a * power / (s * hn::MulAdd(a, power, one));
-  } else if constexpr (kKind == PairLaw::kUmapRepulsion) {
-    return weight / ((s + splat(0.001F)) * hn::MulAdd(a, power, one));
-  } else {
-    return weight / ((s + splat(0.1F)) * (s + one));
-  }
-}
 
 template <PairLaw::Kind kTried = PairLaw::kSpring, class Work>
 HWY_INLINE void with_kind(PairLaw::Kind kind, Work work) {
@@ -116,22 +88,19 @@ HWY_INLINE void with_kind(PairLaw::Kind kind, Work work) {
 template <PairLaw::Kind kKind, Index kDims>
 HWY_FLATTEN void pair_forces(const PairLaw law, const Pairs pairs, const float* strengths,
                              MatrixView<float> forces) {
-  LawPowers<kKind, kDims> powers(law, pairs);
-  for (Index anchor = 0; anchor < pairs.anchors.rows(); ++anchor) {
-    Vectors<kDims> sum(forces.cols());
-    sum.clear();
+  const Coefficient<kKind> coefficient(law);
+  sum_for_anchors<kDims>(strengths, forces, [&](Index anchor, Vectors<kDims>& sum) HWY_ATTR {
     for_vectors(pairs.runs[anchor], pairs.weights, [&](Index first, Floats weight) HWY_ATTR {
       Vectors<kDims> pull(forces.cols());
       const Floats s = pull.point(&pairs.anchors(anchor, 0), pairs.partners, first, splat(kTouching));
       if constexpr (kKind >= PairLaw::kUmapAttraction) {
-        pull.scale_and_clip(coefficient<kKind>(law, s, powers.next(), splat(law.gain)), law.clip);
+        pull.scale_and_clip(coefficient(s, splat(law.gain)), law.clip);
         sum.add(pull, weight);
       } else {
-        sum.add(pull, coefficient<kKind>(law, s, powers.next(), weight));
+        sum.add(pull, coefficient(s, weight));
       }
     });
-    sum.add_totals_to(&forces(anchor, 0), strengths[anchor]);
-  }
+  });
 }
 
 void add_pair_forces(const PairLaw& law, const Pairs& pairs, const float* strengths,
@@ -145,13 +114,13 @@ void add_pair_forces(const PairLaw& law, const Pairs& pairs, const float* streng
 
 template <PairLaw::Kind kKind>
 HWY_FLATTEN void pair_sums(const PairLaw law, const Pairs pairs, double* sums) {
-  LawPowers<kKind, 0> powers(law, pairs);
+  const Coefficient<kKind> coefficient(law);
   for (Index anchor = 0; anchor < pairs.anchors.rows(); ++anchor) {
     Floats sum = splat(0);
     for_vectors(pairs.runs[anchor], pairs.weights, [&](Index first, Floats weight) HWY_ATTR {
       Vectors<0> gap(pairs.anchors.cols());
       const Floats s = gap.point(&pairs.anchors(anchor, 0), pairs.partners, first, splat(kTouching));
-      sum += coefficient<kKind>(law, s, powers.next(), weight);
+      sum += coefficient(s, weight);
     });
     sums[anchor] = total(sum);
   }

@@ -51,6 +51,27 @@ struct Vectors {
   }
 };
 
+/// Calls add_pulls(anchor, sum) for each row of `forces`, and adds to it the sum's totals times its strength.
+/// Totals are taken for many anchors at once: one at a time, they would clog the processor while they wait.
+template <Index kDims, class AddPulls>
+HWY_INLINE void sum_for_anchors(const float* strengths, MatrixView<float> forces, AddPulls add_pulls) {
+  constexpr Index kAnchorsAtOnce = kDims == 0 ? 1 : 32;
+  std::array<decltype(Vectors<kDims>::along), kAnchorsAtOnce> sums;
+  for (Index first = 0; first < forces.rows(); first += kAnchorsAtOnce) {
+    const Index count = std::min(kAnchorsAtOnce, forces.rows() - first);
+    Vectors<kDims> sum(forces.cols());
+    for (Index at = 0; at < count; ++at) {
+      sum.clear();
+      add_pulls(first + at, sum);
+      for (Index dim = 0; dim < sum.dims(); ++dim) sums[at][dim] = sum.along[dim];
+    }
+    for (Index at = 0; at < count; ++at) {
+      for (Index dim = 0; dim < sum.dims(); ++dim)
+        forces(first + at, dim) += strengths[first + at] * total(sums[at][dim]);
+    }
+  }
+}
+
 template <class Work>
 HWY_INLINE void with_dims(Index dims, Work work) {
   if (dims == 2) return work(std::integral_constant<Index, 2>());

@@ -6,6 +6,8 @@
 #define FLATLAND_POWERS_INL
 #endif
 
+#include <cmath>
+
 #include "kernels/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -13,12 +15,17 @@ namespace flatland::kernels::HWY_NAMESPACE {
 
 inline constexpr int kMantissaBits = 23;
 
+/// From 1 up to 2.
+HWY_INLINE Floats mantissa(Floats value) {
+  return hn::Or(hn::And(value, hn::BitCast(FloatTag(), hn::Set(IntTag(), (1 << kMantissaBits) - 1))),
+                splat(1));
+}
+
 /// To 0.001. Zero counts as 2^-127.
 HWY_INLINE Floats rough_log2(Floats value) {
   const Ints bits = hn::BitCast(IntTag(), value);
   const Floats exponent = hn::ConvertTo(FloatTag(), hn::ShiftRight<kMantissaBits>(bits));
-  const Floats m =
-      hn::Or(hn::BitCast(FloatTag(), hn::And(bits, hn::Set(IntTag(), (1 << kMantissaBits) - 1))), splat(1));
+  const Floats m = mantissa(value);
   // A cubic that is exact at m = 1 and m = 2, less the exponent's bias.
   Floats sum = hn::MulAdd(m, splat(0.15638F), splat(-1.04838F));
   sum = hn::MulAdd(m, sum, splat(3.05048F));
@@ -43,6 +50,34 @@ HWY_INLINE Floats rough_exp2(Floats exponent) {
 HWY_INLINE Floats rough_power(Floats base, Floats exponent) {
   return rough_exp2(rough_log2(base) * exponent);
 }
+
+/// factor * base^exponent for a positive base, to 0.7% plus 3% of the exponent. It takes half the time of
+/// rough_power(), since the bits of a float, read as an integer, are nearly its logarithm.
+class SmallPower {
+ public:
+  HWY_INLINE SmallPower(float factor, float exponent)
+      : slope_(splat(exponent / (1 << kMantissaBits))),
+        offset_(splat(std::log2(factor) - exponent * (127 - kMeanGap) + 127 + kFixedPoint)) {}
+
+  HWY_INLINE Floats operator()(Floats base) const {
+    const Floats logarithm =
+        hn::MulAdd(hn::ConvertTo(FloatTag(), hn::BitCast(IntTag(), base)), slope_, offset_);
+    const Floats linear = hn::BitCast(FloatTag(), hn::ShiftLeft<9>(hn::BitCast(IntTag(), logarithm)));
+    // 2^(m - 1) / m is nearly a parabola.
+    constexpr float kBend = 0.229F;
+    const Floats m = mantissa(linear);
+    return linear * hn::MulAdd(m, hn::MulAdd(m, splat(kBend), splat(-3 * kBend)), splat(1 + 2 * kBend));
+  }
+
+ private:
+  /// Half of the most by which log2(1 + x) exceeds x between 0 and 1.
+  static constexpr float kMeanGap = 0.043F;
+  /// Adding this leaves a number's whole part in the first 9 bits of the mantissa.
+  static constexpr float kFixedPoint = 512;
+
+  Floats slope_;
+  Floats offset_;
+};
 
 }  // namespace flatland::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

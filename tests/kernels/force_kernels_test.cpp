@@ -35,8 +35,8 @@ struct Scene {
 
   /// Checks that `force` is minus the gradient of `loss`, a function of the squared distances to the
   /// partners.
-  void check(const Matrix<float>& force,
-             const std::function<double(const std::vector<double>&)>& loss) const {
+  void check(const Matrix<float>& force, const std::function<double(const std::vector<double>&)>& loss,
+             double tolerance = 3e-3) const {
     const auto loss_at = [&](Index dim, double step) {
       std::vector<double> squares(kPartners);
       for (Index at = 0; at < kPartners; ++at) {
@@ -47,7 +47,7 @@ struct Scene {
     };
     for (Index dim = 0; dim < points.cols(); ++dim) {
       CHECK(force(0, dim) ==
-            Approx((loss_at(dim, -1e-5) - loss_at(dim, 1e-5)) / 2e-5).epsilon(3e-3).margin(3e-3));
+            Approx((loss_at(dim, -1e-5) - loss_at(dim, 1e-5)) / 2e-5).epsilon(tolerance).margin(3e-3));
     }
   }
 
@@ -115,7 +115,27 @@ TEST_CASE("each pair force is minus the gradient of its loss") {
       CAPTURE(each.name, dims);
       Matrix<float> force(1, dims, 0.0F);
       add_pair_forces(each.law, scene.pairs(), &each.strength, force);
-      scene.check(force, [&](const auto& squares) { return scene.sum(squares, each.loss); });
+      // UMAP's power is taken to 1%.
+      scene.check(
+          force, [&](const auto& squares) { return scene.sum(squares, each.loss); },
+          each.law.b == kB ? 1e-2 : 3e-3);
+    }
+  });
+}
+
+TEST_CASE("UMAP's power keeps its stated precision at every scale") {
+  const float b = GENERATE(0.79F, kB, 1.0F, 1.93F);
+  on_each_instruction_set([&] {
+    const Matrix<float> origin(1, 1, 0.0F);
+    const Buffer<float> weights(kPartnerPadding, 1.0F);
+    const Range run{0, 1};
+    for (int step = 0; step < 500; ++step) {
+      const double gap = 1e-4 * std::pow(1.05, step);
+      const Matrix<float> partner(1, 1 + kPartnerPadding, static_cast<float>(gap));
+      double found = 0;
+      sum_pair_law({PairLaw::kUmapAttraction, kA, b}, {origin, partner, weights.data(), &run}, &found);
+      const double expected = kA * std::pow(gap * gap, b - 1) / (1 + kA * std::pow(gap * gap, b));
+      REQUIRE(found == Approx(expected).epsilon(0.007 + 0.031 * std::abs(b - 1)));
     }
   });
 }
