@@ -6,5 +6,3 @@ target_compile_definitions(flatland_kernels PRIVATE HWY_BROKEN_EMU128=0
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 # Highway includes each source once for each instruction set.
 set_target_properties(flatland_kernels PROPERTIES UNITY_BUILD OFF)
-# Otherwise GCC keeps two copies of each integer sum, and moves them in the innermost loop.
-set_source_files_properties(panels.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)

@@ -1,7 +1,5 @@
 #include "kernels/panels.hpp"
 
-#include <cmath>
-#include <cstring>
 #include <limits>
 
 #undef HWY_TARGET_INCLUDE
@@ -9,82 +7,32 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "kernels/vectors-inl.hpp"
+#include "kernels/codes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace flatland::kernels::HWY_NAMESPACE {
 
-using CodeTag = hn::ScalableTag<std::int16_t>;
-
-/// Every code vector has this length, so that no product of two overflows 32 bits.
-constexpr float kCodeLength = 32000;
-/// A tile holds this many rows, as pairs of columns: all rows' first pair, then all rows' second.
+/// A tile holds this many rows, word by word: all rows' first word, then all rows' second.
 constexpr Index kTileRows = 2 * kLanes;
+constexpr Index kSegmentWords = Panel::kSegmentCols / Panel::kCodesInWord;
 
-struct Encoded {
-  /// Less the most that rounding can add to a distance.
-  float squared_length;
-  float unit;
-};
-
-/// Writes row - centre, and returns its squared length.
-HWY_INLINE float subtract(std::span<const float> row, const float* centre, float* residual) {
-  const Index cols = std::ssize(row);
-  // Two sums hide each other's latency.
-  std::array squares{splat(0), splat(0)};
-  const auto add = [&](Index col, Floats gap, int sum) HWY_ATTR {
-    squares[sum] = hn::MulAdd(gap, gap, squares[sum]);
-    store(gap, residual + col);
-  };
-  Index col = 0;
-  for (; col + 2 * kLanes <= cols; col += 2 * kLanes) {
-    add(col, load(&row[col]) - load(centre + col), 0);
-    add(col + kLanes, load(&row[col + kLanes]) - load(centre + col + kLanes), 1);
-  }
-  for (; col < cols; col += kLanes)
-    add(col, first_lanes(load(&row[col]) - load(centre + col), cols - col), 0);
-  return total(squares[0] + squares[1]);
-}
-
-/// The codes are not in column order, which matters to no product as long as all rows share it.
-HWY_INLINE void quantise(const float* residual, Index cols, float scale, std::int16_t* codes) {
-  // Adding this leaves the nearest integer in the lowest bits.
-  const Floats rounder = splat(0x1.8p23F);
-  const auto rounded = [&](Index col) HWY_ATTR {
-    return hn::BitCast(IntTag(), hn::MulAdd(load(residual + col), splat(scale), rounder));
-  };
-  Index col = 0;
-  for (; col + 2 * kLanes <= cols; col += 2 * kLanes) {
-    const auto odd = hn::BitCast(CodeTag(), hn::ShiftLeft<16>(rounded(col + kLanes)));
-    hn::StoreU(hn::OddEven(odd, hn::BitCast(CodeTag(), rounded(col))), CodeTag(), codes + col);
-  }
-  const hn::Rebind<std::int16_t, FloatTag> narrow;
-  for (; col < cols; col += kLanes) {
-    hn::StoreU(hn::DemoteTo(narrow, rounded(col) - hn::BitCast(IntTag(), rounder)), narrow, codes + col);
+/// Puts a row's codes in its tile, without the offset. Each segment starts with what cancels the queries'.
+HWY_INLINE void lay_out(std::span<std::int32_t> words, std::int32_t* place) {
+  auto* const bytes = reinterpret_cast<std::uint8_t*>(words.data());
+  for (Index first = 0; first < std::ssize(words); first += kSegmentWords) {
+    const Index end = std::min(first + kSegmentWords, std::ssize(words));
+    std::int32_t sum = 0;
+    for (Index at = first * Panel::kCodesInWord; at < end * Panel::kCodesInWord; ++at) {
+      sum += bytes[at] - kLargestCode;
+      bytes[at] = static_cast<std::uint8_t>(bytes[at] - kLargestCode);
+    }
+    *place = (-kLargestCode * sum) & 0xFFFF;
+    place += kTileRows;
+    for (Index word = first; word < end; ++word, place += kTileRows) *place = words[word];
   }
 }
 
-HWY_INLINE Encoded encode(std::span<const float> row, const float* centre, float* residual,
-                          std::int16_t* codes) {
-  const float squared_length = subtract(row, centre, residual);
-  // Shorter than this, the square has lost its precision.
-  constexpr float kShortest = 1e-15F;
-  const float length = std::max(std::sqrt(squared_length), kShortest);
-  quantise(residual, std::ssize(row), kCodeLength / length, codes);
-  const float rounding = (std::sqrt(static_cast<float>(row.size())) + 1) * (1.02F / kCodeLength);
-  return {squared_length * (1 - rounding) - kShortest * kShortest, length * (1 / kCodeLength)};
-}
-
-/// Stops GCC from reading a vector again for each use, which would make the kernel wait for loads.
-HWY_INLINE hn::Vec<CodeTag> load_once(const std::int16_t* codes) {
-  auto vector = hn::LoadU(CodeTag(), codes);
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
-  asm("" : "+v"(vector.raw));
-#endif
-  return vector;
-}
-
-void fill_panel(MatrixView<const float> rows, const Panel& panel, PanelScratch& scratch) {
+void fill_panel(MatrixView<const float> rows, Panel& panel, PanelScratch& scratch) {
   const Index cols = rows.cols();
   std::fill_n(panel.centre, cols, 0.0F);
   const float share = 1 / static_cast<float>(rows.rows());
@@ -92,83 +40,105 @@ void fill_panel(MatrixView<const float> rows, const Panel& panel, PanelScratch& 
     const float* values = rows.row(row).data();
     for (Index col = 0; col < cols; ++col) panel.centre[col] += share * values[col];
   }
-  const Index code_cols = Panel::code_cols(cols);
-  std::int16_t* codes = scratch.codes.data();
+  const std::span words(scratch.codes.data(), divide_up(cols, Panel::kCodesInWord));
+  panel.error = 0;
   for (Index row = 0; row < panel.padded_rows(); ++row) {
-    Encoded encoded{std::numeric_limits<float>::infinity(), 0};
-    if (row < rows.rows()) encoded = encode(rows.row(row), panel.centre, scratch.residuals.data(), codes);
+    Encoded encoded{std::numeric_limits<float>::infinity(), 0, 0};
+    if (row < rows.rows()) {
+      const Residual measures = subtract(rows.row(row), panel.centre, scratch.residuals.data());
+      encoded = quantise(scratch.residuals.data(), cols, measures, words.data());
+    }
     panel.squared_lengths[row] = encoded.squared_length;
     panel.code_units[row] = encoded.unit;
-    std::int16_t* place = panel.codes + (row - row % kTileRows) * code_cols + 2 * (row % kTileRows);
-    for (Index col = 0; col < code_cols; col += 2) std::memcpy(place + col * kTileRows, codes + col, 4);
+    panel.error = std::max(panel.error, encoded.error);
+    lay_out(words, panel.codes + (row - row % kTileRows) * Panel::words(cols) + row % kTileRows);
   }
 }
 
-/// Sums of products of pairs, which some instruction sets spread over two vectors.
-struct PairProducts {
-  Ints first;
-  Ints second;
+/// The two sums in each word, added. They may have wrapped round on the way; their total fits.
+HWY_INLINE Floats word_totals(Sums sums) {
+  const Ints words = hn::BitCast(IntTag(), sums);
+  return hn::ConvertTo(FloatTag(), hn::ShiftRight<16>(words + hn::ShiftLeft<16>(words)));
+}
 
-  HWY_INLINE void add(hn::Vec<CodeTag> a, hn::Vec<CodeTag> b) {
-    first = hn::ReorderWidenMulAccumulate(IntTag(), a, b, first, second);
-  }
-  HWY_INLINE Floats sums() const {
-    return hn::ConvertTo(FloatTag(), hn::RearrangeToOddPlusEven(first, second));
-  }
-};
-
+/// The products of the queries with a tile's rows over some words. Moves `tile` on to the next segment.
 template <int kQueries>
-HWY_INLINE void bound_tile(MatrixView<const std::int16_t> codes, const Encoded* queries, const Panel& panel,
-                           Index code_cols, Index first_row, float* bounds) {
-  std::array<std::array<PairProducts, 2>, kQueries> products{};
-  const std::int16_t* tile = panel.codes + first_row * code_cols;
-  for (Index col = 0; col < code_cols; col += 2, tile += 2 * kTileRows) {
-    const auto low = load_once(tile);
-    const auto high = load_once(tile + kTileRows);
+HWY_INLINE auto multiply_segment(MatrixView<const std::int32_t> codes, Range words,
+                                 const std::int32_t*& tile) {
+  std::array<std::array<Sums, 2>, kQueries> sums;
+  for (int query = 0; query < kQueries; ++query) {
+    for (int half = 0; half < 2; ++half)
+      sums[query][half] = hn::BitCast(SumTag(), hn::LoadU(IntTag(), tile + half * kLanes));
+  }
+  tile += kTileRows;
+  for (Index word = words.begin; word < words.end; ++word, tile += kTileRows) {
+    const Ints low = hn::LoadU(IntTag(), tile);
+    const Ints high = hn::LoadU(IntTag(), tile + kLanes);
+#pragma GCC unroll 4
     for (int query = 0; query < kQueries; ++query) {
-      std::int32_t pair = 0;
-      std::memcpy(&pair, &codes(query, col), sizeof pair);
-      const auto pairs = hn::BitCast(CodeTag(), hn::Set(IntTag(), pair));
-      products[query][0].add(pairs, low);
-      products[query][1].add(pairs, high);
+      const Ints four_codes = hn::Set(IntTag(), codes(query, word));
+      add_pair_products(four_codes, low, sums[query][0]);
+      add_pair_products(four_codes, high, sums[query][1]);
     }
   }
-  for (int query = 0; query < kQueries; ++query) {
-    for (int half = 0; half < 2; ++half) {
-      const Index row = first_row + half * kLanes;
-      const Floats lengths = load(panel.squared_lengths + row) + splat(queries[query].squared_length);
-      const Floats units = load(panel.code_units + row) * splat(2 * queries[query].unit);
-      store(hn::NegMulAdd(products[query][half].sums(), units, lengths),
-            bounds + query * panel.padded_rows() + row);
+  return sums;
+}
+
+template <int kQueries>
+HWY_INLINE void estimate_tile(MatrixView<const std::int32_t> codes, const Encoded* queries,
+                              const Panel& panel, Index cols, Index first_row, float* estimates) {
+  const std::int32_t* tile = panel.codes + first_row * Panel::words(cols);
+  const Index words = divide_up(cols, Panel::kCodesInWord);
+  for (Index first = 0; first < words; first += kSegmentWords) {
+    const auto sums =
+        multiply_segment<kQueries>(codes, {first, std::min(first + kSegmentWords, words)}, tile);
+#pragma GCC unroll 4
+    for (int query = 0; query < kQueries; ++query) {
+#pragma GCC unroll 2
+      for (int half = 0; half < 2; ++half) {
+        const Index row = first_row + half * kLanes;
+        float* const out = estimates + query * panel.padded_rows() + row;
+        const Floats so_far =
+            first > 0 ? load(out) : load(panel.squared_lengths + row) + splat(queries[query].squared_length);
+        const Floats units = load(panel.code_units + row) * splat(2 * queries[query].unit);
+        store(hn::NegMulAdd(word_totals(sums[query][half]), units, so_far), out);
+      }
     }
   }
 }
 
 template <int kQueries>
-void bound_panel(MatrixView<const float> queries, const Row* chosen, const Panel panel, PanelScratch& scratch,
-                 float* bounds) {
+Blurs estimate_panel(MatrixView<const float> queries, const Row* chosen, const Panel panel,
+                     PanelScratch& scratch, float* estimates) {
+  // One step for all queries and then the next, so that their latencies overlap.
+  const MatrixView<float> residuals = scratch.residuals;
+  std::array<Residual, kQueries> measures;
+  for (int query = 0; query < kQueries; ++query)
+    measures[query] = subtract(queries.row(chosen[query]), panel.centre, &residuals(query, 0));
+  const MatrixView<std::int32_t> codes = scratch.codes;
   std::array<Encoded, kQueries> encoded;
-  const MatrixView<std::int16_t> codes = scratch.codes;
+  Blurs blurs{};
   for (int query = 0; query < kQueries; ++query) {
-    encoded[query] =
-        encode(queries.row(chosen[query]), panel.centre, scratch.residuals.data(), &codes(query, 0));
+    encoded[query] = quantise(&residuals(query, 0), queries.cols(), measures[query], &codes(query, 0));
+    blurs[query] = encoded[query].error + panel.error;
   }
+
   const Index filled = round_up(panel.rows, kTileRows);
-  for (Index row = 0; row < filled; row += kTileRows) {
-    bound_tile<kQueries>(codes, encoded.data(), panel, Panel::code_cols(queries.cols()), row, bounds);
-  }
+  for (Index row = 0; row < filled; row += kTileRows)
+    estimate_tile<kQueries>(codes, encoded.data(), panel, queries.cols(), row, estimates);
   for (int query = 0; query < kQueries; ++query) {
     for (Index row = filled; row < panel.padded_rows(); row += kLanes) {
-      store(splat(std::numeric_limits<float>::infinity()), bounds + query * panel.padded_rows() + row);
+      store(splat(std::numeric_limits<float>::infinity()), estimates + query * panel.padded_rows() + row);
     }
   }
+  return blurs;
 }
 
-void lower_bounds(MatrixView<const float> queries, std::span<const Row> chosen, const Panel& panel,
-                  PanelScratch& scratch, float* bounds) {
-  static constexpr std::array kByCount{bound_panel<1>, bound_panel<2>, bound_panel<3>,
-                                       bound_panel<kPanelQueries>};
-  kByCount[chosen.size() - 1](queries, chosen.data(), panel, scratch, bounds);
+Blurs estimate_distances(MatrixView<const float> queries, std::span<const Row> chosen, const Panel& panel,
+                         PanelScratch& scratch, float* estimates) {
+  static constexpr std::array kByCount{estimate_panel<1>, estimate_panel<2>, estimate_panel<3>,
+                                       estimate_panel<kPanelQueries>};
+  return kByCount[chosen.size() - 1](queries, chosen.data(), panel, scratch, estimates);
 }
 
 }  // namespace flatland::kernels::HWY_NAMESPACE
@@ -178,15 +148,15 @@ HWY_AFTER_NAMESPACE();
 namespace flatland::kernels {
 
 HWY_EXPORT(fill_panel);
-HWY_EXPORT(lower_bounds);
+HWY_EXPORT(estimate_distances);
 
-void fill_panel(MatrixView<const float> rows, const Panel& panel, PanelScratch& scratch) {
+void fill_panel(MatrixView<const float> rows, Panel& panel, PanelScratch& scratch) {
   HWY_DYNAMIC_DISPATCH(fill_panel)(rows, panel, scratch);
 }
 
-void lower_bounds(MatrixView<const float> queries, std::span<const Row> chosen, const Panel& panel,
-                  PanelScratch& scratch, float* bounds) {
-  HWY_DYNAMIC_DISPATCH(lower_bounds)(queries, chosen, panel, scratch, bounds);
+Blurs estimate_distances(MatrixView<const float> queries, std::span<const Row> chosen, const Panel& panel,
+                         PanelScratch& scratch, float* estimates) {
+  return HWY_DYNAMIC_DISPATCH(estimate_distances)(queries, chosen, panel, scratch, estimates);
 }
 
 }  // namespace flatland::kernels

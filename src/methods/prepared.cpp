@@ -94,6 +94,7 @@ Prepared prepare(const Context& context, MapInput input, const Partition& owners
     prepared.data.neighbors = shared(std::move(searched.state.neighbors));
     prepared.order = shared(std::move(searched.state.order));
   }
+  if (!context.comm.any(input.start || !input.labels.empty())) return prepared;
   const RowRoute route(context.comm, owners, prepared.order->values());
   if (input.start) prepared.start = shared(route.fetch<float>(*input.start));
   if (!input.labels.empty())

@@ -1,5 +1,6 @@
 #include "flatland/transform.hpp"
 
+#include "comm/rows.hpp"
 #include "core/fail.hpp"
 #include "graph/weights.hpp"
 #include "layout/placement.hpp"
@@ -27,11 +28,9 @@ Neighbors nearest_fitted(const Context& context, const Bucketed& fitted, const R
   const Phase phase(context, "neighbors");
   const SearchGoal goal =
       search_goal(options, std::min(kPlacementNeighbors, fitted.space.owners.rows() - 1), true);
-  const Searcher searcher(context, fitted);
-  const Index probes = RecallSample(context, fitted, searcher, goal.k).probes_for(goal);
   Matrix<float> rows = source.read(Range{0, source.rows});
   const Buffer<Row> ids = ids_from_values(rows);
-  return as_neighbors(searcher.search({rows, ids}, goal.k, probes), fitted.space.metric);
+  return search_for(context, fitted, goal, {rows, ids});
 }
 
 }  // namespace

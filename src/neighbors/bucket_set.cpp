@@ -10,7 +10,7 @@ BucketSet::BucketSet(MatrixView<const float> points, const Partition& all_bucket
     : places_(all_buckets.parts(), kAbsent), centres_(std::ssize(held), points.cols()) {
   Index padded_rows = 0;
   for (const Row bucket : held) padded_rows += round_up(all_buckets[bucket].size(), kernels::kPanelRows);
-  codes_ = {padded_rows, kernels::Panel::code_cols(points.cols())};
+  codes_ = {padded_rows, kernels::Panel::words(points.cols())};
   squared_lengths_.resize(padded_rows);
   code_units_.resize(padded_rows);
 

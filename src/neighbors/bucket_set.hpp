@@ -33,7 +33,7 @@ class BucketSet {
   std::vector<Row> places_;
   Index widest_panel_ = 0;
   Matrix<float> centres_;
-  Matrix<std::int16_t> codes_;
+  Matrix<std::int32_t> codes_;
   Buffer<float> squared_lengths_;
   Buffer<float> code_units_;
 };

@@ -8,11 +8,6 @@
 namespace flatland {
 namespace {
 
-/// Small buckets waste fewer comparisons, but each visit has a cost of its own, which narrow rows feel more.
-Index rows_per_bucket(Index cols) {
-  return cols > 128 ? 128 : 192;
-}
-
 /// Calls work(rows) the same number of times on every rank, with few enough rows to add little to the memory.
 template <class Work>
 void for_batches(const Comm& comm, const RowSource& source, Work work) {
@@ -46,6 +41,10 @@ std::vector<Index> first_buckets(const Partition& buckets, int ranks) {
 }
 
 }  // namespace
+
+Index rows_per_bucket(Index cols) {
+  return cols > 128 ? 128 : 192;
+}
 
 Matrix<float> move_rows(const Comm& comm, const RowSource& source, std::span<const Row> places,
                         const Partition& owners) {

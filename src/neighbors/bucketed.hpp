@@ -18,6 +18,9 @@ struct Bucketed {
   Range own_buckets;
 };
 
+/// Small buckets waste fewer comparisons, but each visit has a cost of its own, which narrow rows feel more.
+Index rows_per_bucket(Index cols);
+
 /// Collective.
 Bucketed sort_into_buckets(const Context& context, const RowSource& source, const Metric& metric);
 

@@ -14,7 +14,7 @@ constexpr int kLloydRounds = 3;
 
 /// Groups of about the square root of the count balance the two steps of a search.
 Index largest_group(Index centres) {
-  return std::max<Index>(48, std::lround(1.5 * std::sqrt(centres)));
+  return std::max<Index>(96, std::lround(1.5 * std::sqrt(centres)));
 }
 
 void write_mean(MatrixView<const float> rows, std::span<const Row> chosen, std::span<float> mean) {
@@ -125,7 +125,8 @@ Centroids Centroids::train(const Context& context, const RowSource& source, Inde
   return centroids;
 }
 
-Nearest Centroids::nearest(const Queries& queries, Index wanted) const {
+Nearest Centroids::nearest(Queries queries, Index wanted) const {
+  queries.estimates_suffice = true;
   const Metric euclidean;
   Nearest found(queries.points.rows(), wanted);
   // Enough groups to hold the wanted centres even if they are the smallest.

@@ -17,7 +17,7 @@ class Centroids {
 
   Index count() const { return centres_.rows(); }
 
-  Nearest nearest(const Queries& queries, Index wanted) const;
+  Nearest nearest(Queries queries, Index wanted) const;
 
  private:
   explicit Centroids(const Matrix<float>& unordered);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <optional>
 
 #include "comm/rows.hpp"
@@ -11,6 +12,31 @@ namespace flatland {
 namespace {
 
 using Bucket = BucketSet::Bucket;
+
+float squared(float value) {
+  return value * value;
+}
+
+/// How many times its blur a distance must be for its estimate to stand in for it. It is then typically
+/// within 0.5%.
+float blurs_to_trust(const Metric& metric, const Queries& queries) {
+  if (!queries.estimates_suffice || metric.kernel != kernels::Distance::kSquaredEuclidean)
+    return std::numeric_limits<float>::infinity();
+  constexpr float kTypicalError = 0.005F;
+  // Many columns average the rounding out, except when it drops their small values altogether.
+  constexpr float kLeastBlurs = 7;
+  return std::max(kLeastBlurs,
+                  1 / (kTypicalError * std::sqrt(2.0F * static_cast<float>(queries.points.cols()))));
+}
+
+/// One query in one bucket.
+struct Visit {
+  Row query;
+  const Bucket& bucket;
+  std::span<float> estimates;
+  /// Estimates below this give way to true distances.
+  float trusted_from;
+};
 
 /// One thread's work on a group of queries. It goes bucket by bucket, so that a bucket is read once for all
 /// the group's queries that visit it.
@@ -26,12 +52,13 @@ class GroupScanner {
         sort_space_(2 * Shortlist::capacity(k_)),
         visitors_(targets.buckets().size()),
         panel_scratch_(cols),
-        bounds_(kernels::kPanelQueries * targets.widest_panel()),
+        estimates_(kernels::kPanelQueries * targets.widest_panel()),
         places_(targets.widest_panel()) {}
 
   void scan(const Queries& queries, Probes probes, Index first_row) {
     queries_ = queries;
     first_row_ = first_row;
+    blurs_to_trust_ = blurs_to_trust(metric_, queries);
     lists_.assign(queries.points.rows(), std::nullopt);
     if (probes.cols() == 0) {
       const Buffer<Row> everyone = numbers_of({0, queries.points.rows()});
@@ -71,40 +98,64 @@ class GroupScanner {
     for (Index first = 0; first < std::ssize(visitors); first += kernels::kPanelQueries) {
       const auto some =
           visitors.subspan(first, std::min(kernels::kPanelQueries, std::ssize(visitors) - first));
-      lower_bounds(queries_.points, some, bucket.panel, panel_scratch_, bounds_.data());
+      const kernels::Blurs blurs =
+          estimate_distances(queries_.points, some, bucket.panel, panel_scratch_, estimates_.data());
       for (Index at = 0; at < std::ssize(some); ++at) {
-        sift(some[at], bucket,
-             std::span(bounds_).subspan(at * bucket.panel.padded_rows(), bucket.panel.rows));
+        const auto estimates =
+            std::span(estimates_).subspan(at * bucket.panel.padded_rows(), bucket.panel.rows);
+        sift({some[at], bucket, estimates, squared(blurs[at] * blurs_to_trust_)}, blurs[at]);
       }
     }
   }
 
-  void sift(Row query, const Bucket& bucket, std::span<float> bounds) {
-    Shortlist& list = list_of(query);
-    if (list.limit() == std::numeric_limits<float>::max() && std::ssize(bounds) > k_ + k_ / 4 + 2) {
+  void sift(const Visit& visit, float blur) {
+    Shortlist& list = list_of(visit.query);
+    if (list.limit() == std::numeric_limits<float>::max() && std::ssize(visit.estimates) > k_ + k_ / 4 + 2) {
       // With no limit yet, the most promising candidates set one.
       const Index wanted = k_ + (queries_.among_candidates ? 1 : 0);
-      const float promising = kernels::limit_for_count(bounds, wanted, wanted + k_ / 8 + 2);
-      for (const Row place : rank_within(promising, query, bucket, bounds)) {
-        bounds[place] = std::numeric_limits<float>::quiet_NaN();
+      const float promising = kernels::limit_for_count(visit.estimates, wanted, wanted + k_ / 8 + 2);
+      for (const Row place : offer_within(promising, visit)) {
+        visit.estimates[place] = std::numeric_limits<float>::quiet_NaN();
       }
       list.tighten(sort_space_);
     }
-    rank_within(metric_.euclidean_reach(list.limit(), queries_.points.row(query)), query, bucket, bounds);
+    const float reach = metric_.euclidean_reach(list.limit(), queries_.points.row(visit.query));
+    offer_within(std::max(reach, std::min(squared(std::sqrt(reach) + blur), visit.trusted_from)), visit);
   }
 
-  /// Offers the candidates whose bound is within reach, at their true distance, and returns their places.
-  std::span<const Row> rank_within(float reach, Row query, const Bucket& bucket,
-                                   std::span<const float> bounds) {
-    const std::span<const Row> places(places_.data(), kernels::places_at_most(bounds, reach, places_.data()));
-    const Row excluded = queries_.among_candidates ? queries_.ids[query] : BucketSet::kAbsent;
+  /// Offers the candidates whose estimate is within reach, and returns their places.
+  std::span<const Row> offer_within(float reach, const Visit& visit) {
+    const std::span<const Row> places(places_.data(),
+                                      kernels::places_at_most(visit.estimates, reach, places_.data()));
+    const Row excluded = queries_.among_candidates ? queries_.ids[visit.query] : BucketSet::kAbsent;
     std::array<float, Shortlist::kMostOffered> values;
     for (std::size_t first = 0; first < places.size(); first += values.size()) {
       const auto some = places.subspan(first, std::min(values.size(), places.size() - first));
-      distances(metric_.kernel, queries_.points.row(query), bucket.points, some, values.data());
-      list_of(query).offer(some, bucket.first_id, values.data(), excluded, sort_space_);
+      write_values(visit, some, values.data());
+      list_of(visit.query).offer(some, visit.bucket.first_id, values.data(), excluded, sort_space_);
     }
     return places;
+  }
+
+  /// Each candidate's estimate if that is trusted, or else its true distance.
+  void write_values(const Visit& visit, std::span<const Row> places, float* values) const {
+    const auto measure = [&](std::span<const Row> chosen, float* out) {
+      distances(metric_.kernel, queries_.points.row(visit.query), visit.bucket.points, chosen, out);
+    };
+    if (std::isinf(blurs_to_trust_)) return measure(places, values);
+    std::array<Row, Shortlist::kMostOffered> doubted;
+    std::size_t count = 0;
+    for (std::size_t at = 0; at < places.size(); ++at) {
+      values[at] = visit.estimates[places[at]];
+      doubted[count] = places[at];
+      count += values[at] < visit.trusted_from ? 1 : 0;
+    }
+    if (count == 0) return;
+    std::array<float, Shortlist::kMostOffered> measured;
+    measure(std::span(doubted).first(count), measured.data());
+    for (std::size_t at = 0, next = 0; next < count; ++at) {
+      if (places[at] == doubted[next]) values[at] = measured[next++];
+    }
   }
 
   Shortlist& list_of(Row query) {
@@ -122,13 +173,14 @@ class GroupScanner {
   Index k_;
   Queries queries_;
   Index first_row_ = 0;
+  float blurs_to_trust_ = 0;
   std::vector<std::optional<Shortlist>> lists_;
   Matrix<Row> list_ids_;
   Matrix<float> list_values_;
   Shortlist::SortSpace sort_space_;
   std::vector<std::vector<Row>> visitors_;
   kernels::PanelScratch panel_scratch_;
-  Buffer<float> bounds_;
+  Buffer<float> estimates_;
   Buffer<Row> places_;
 };
 

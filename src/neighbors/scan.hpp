@@ -12,9 +12,12 @@ struct Queries {
   std::span<const Row> ids;
   /// Whether a query is itself the candidate with its id, and so to be left out.
   bool among_candidates = false;
+  /// Whether Euclidean distances may be off by about 0.5%, which saves reading the candidates' rows.
+  bool estimates_suffice = false;
 
   Queries slice(Range rows) const {
-    return {points.slice(rows.begin, rows.size()), ids.subspan(rows.begin, rows.size()), among_candidates};
+    return {points.slice(rows.begin, rows.size()), ids.subspan(rows.begin, rows.size()), among_candidates,
+            estimates_suffice};
   }
 };
 
@@ -24,8 +27,9 @@ using Probes = MatrixView<const Row>;
 /// Merges into `nearest`, from its row `first_row` on, the candidates in those visited buckets that `targets`
 /// holds.
 ///
-/// The fast 16-bit kernel only rules candidates out; those that remain get their true distance. So the result
-/// is exactly the nearest of the visited rows, however the buckets are spread over calls.
+/// A candidate's value, true or estimated, depends on the query and its bucket alone, and the 8-bit kernel
+/// rules out only those that cannot be among the nearest. So it does not matter how buckets are spread over
+/// calls.
 void scan(const Metric& metric, const Queries& queries, Probes probes, const BucketSet& targets,
           Nearest& nearest, Index first_row = 0);
 

@@ -22,14 +22,6 @@ void check_space_options(const SpaceOptions& options) {
   }
 }
 
-/// Wide, sparse data, such as counts of genes or words, would not fit in memory as it is.
-bool needs_reducing(const Conditioner& conditioner, Index rows, Index cols) {
-  constexpr Index kWide = 4096;
-  constexpr Index kManyValues = Index{1} << 27;
-  return cols > kWide && rows * cols > kManyValues && conditioner.density() < 0.25 &&
-         conditioner.metric().kernel == kernels::Distance::kSquaredEuclidean;
-}
-
 RowSource conditioned_rows(const std::shared_ptr<const Conditioner>& conditioner, const Points& points) {
   const auto write = [conditioner, points](std::span<const Row> chosen, MatrixView<float> into) {
     conditioner->write(points, chosen, into);
@@ -48,21 +40,30 @@ void check_row_count(Index rows) {
   if (rows > kMaxRows) fail("there are {} rows, and the limit is {}", rows, kMaxRows);
 }
 
+Index working_columns(Index rows, Index cols, double density, const SpaceOptions& options) {
+  if (options.pca > 0) return std::min<Index>(options.pca, cols);
+  constexpr Index kWide = 4096;
+  constexpr double kManyValues = 0x1p27;
+  constexpr Index kComponents = 50;
+  const bool would_not_fit =
+      cols > kWide && static_cast<double>(rows) * static_cast<double>(cols) > kManyValues && density < 0.25;
+  return would_not_fit && find_metric(options.metric).kernel == kernels::Distance::kSquaredEuclidean
+             ? kComponents
+             : cols;
+}
+
 SpaceTransform::SpaceTransform(const Context& context, const Points& points, const SpaceOptions& options) {
   check_space_options(options);
   const Partition owners = checked_owners(context.comm, points);
   conditioner_ = std::make_shared<Conditioner>(context, points, owners, options);
-  Index components = options.pca;
-  if (components == 0 && needs_reducing(*conditioner_, owners.rows(), points.cols())) {
-    components = 50;
+  const Index components = working_columns(owners.rows(), points.cols(), conditioner_->density(), options);
+  if (components == points.cols()) return;
+  if (options.pca == 0) {
     context.observer().note(
-        fmt::format("the {} sparse columns are reduced to {} principal components; pca sets "
-                    "another number",
+        fmt::format("the {} sparse columns are reduced to {} principal components; pca sets another number",
                     points.cols(), components));
   }
-  if (components > 0 && components < points.cols()) {
-    projection_.emplace(context, conditioned_rows(conditioner_, points), components, PcaEffort::kAccurate);
-  }
+  projection_.emplace(context, conditioned_rows(conditioner_, points), components, PcaEffort::kAccurate);
 }
 
 RowSource SpaceTransform::rows(Points points) const {

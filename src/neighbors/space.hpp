@@ -12,6 +12,10 @@ namespace flatland {
 
 void check_row_count(Index rows);
 
+/// The columns that are left once the rows are reduced: as asked, or unasked where wide, sparse data, such as
+/// counts of genes or words, would not fit in memory as it is. `density` is the share of values that are set.
+Index working_columns(Index rows, Index cols, double density, const SpaceOptions& options);
+
 /// The way from rows as they were given to rows for the distance kernels: checked, transformed for the
 /// metric, centred, scaled, narrowed to float and reduced if asked.
 class SpaceTransform {

@@ -30,29 +30,43 @@ TEST_CASE("distances agree with plain sums") {
   });
 }
 
-TEST_CASE("a panel's bounds lie just under the distances") {
-  const Index cols = GENERATE(1, 3, 33, 784);
-  const float offset = GENERATE(0.0F, 1000.0F);
+TEST_CASE("a panel's estimates keep within their blur, and are typically far closer") {
+  const Index cols = GENERATE(1, 3, 33, 257, 784);
+  const std::string_view shape = GENERATE("noise", "offset", "one wide column", "signs");
+  CAPTURE(cols, shape);
   Matrix<float> rows = noise(45, cols);
-  for (float& value : rows.values()) value += offset;
+  for (Index at = 0; at < rows.size(); ++at) {
+    float& value = rows.data()[at];
+    if (shape == "offset") value += 1000;
+    if (shape == "one wide column" && at % cols == 0) value *= 500;
+    // Equal codes throughout give the largest products.
+    if (shape == "signs") value = at / cols % 2 == 0 ? 1 : -1;
+  }
   on_each_instruction_set([&] {
     Buffer<float> centre(cols);
-    Buffer<std::int16_t> codes(64 * Panel::code_cols(cols));
+    Buffer<std::int32_t> codes(64 * Panel::words(cols));
     Buffer<float> lengths(64);
     Buffer<float> units(64);
-    const Panel panel{41, centre.data(), codes.data(), lengths.data(), units.data()};
+    Panel panel{41, centre.data(), codes.data(), lengths.data(), units.data()};
     PanelScratch scratch(cols);
     fill_panel(rows.view().slice(0, 41), panel, scratch);
     const std::vector<Row> queries{44, 3, 42, 40};
     for (std::size_t count = 1; count <= queries.size(); ++count) {
-      Matrix<float> bounds(4, 64);
-      lower_bounds(rows, std::span(queries).first(count), panel, scratch, bounds.data());
+      Matrix<float> estimates(4, 64);
+      const float blur = estimate_distances(rows, std::span(queries).first(count), panel, scratch,
+                                            estimates.data())[count - 1];
+      double errors = 0;
       for (Index row = 0; row < 41; ++row) {
-        const double exact = squared_distance(rows.row(queries[count - 1]), rows.row(row));
-        REQUIRE(bounds(count - 1, row) <= exact);
-        REQUIRE(bounds(count - 1, row) > exact - 0.004 * cols);
+        const double exact = std::sqrt(squared_distance(rows.row(queries[count - 1]), rows.row(row)));
+        const double estimate = std::sqrt(std::max(estimates(count - 1, row), 0.0F));
+        REQUIRE(estimate <= exact + blur);
+        if (row != queries[count - 1]) errors += std::abs(estimate - exact) / (exact + blur) / 41;
       }
-      CHECK(std::isinf(bounds(count - 1, 63)));
+      if (shape == "noise" || shape == "offset") {
+        CHECK(blur < 0.08 * std::sqrt(cols));
+        CHECK(errors < 0.005);
+      }
+      CHECK(std::isinf(estimates(count - 1, 63)));
     }
   });
 }

@@ -2,6 +2,7 @@
 #include <numeric>
 #include <set>
 
+#include "flatland/embed.hpp"
 #include "flatland/neighbors.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"
@@ -67,6 +68,18 @@ Matrix<float> points_for(std::string_view metric, Index rows) {
   return points;
 }
 
+/// Seven dimensions of noise, spread over many columns.
+Matrix<float> wide_points() {
+  const Matrix<float> latent = noise(6000, 7);
+  const Matrix<float> axes = noise(400, 7);
+  Matrix<float> points(latent.rows(), axes.rows());
+  for (Index at = 0; at < points.size(); ++at) {
+    const auto row = latent.row(at / axes.rows());
+    points.data()[at] = std::inner_product(row.begin(), row.end(), &axes(at % axes.rows(), 0), 0.0F);
+  }
+  return points;
+}
+
 }  // namespace
 
 TEST_CASE("the exact search equals brute force, and the default comes close, under every metric") {
@@ -96,6 +109,29 @@ TEST_CASE("the graph is the same on any ranks and threads, ties included", "[ran
     const Neighbors found = all_neighbors(comm, points, options);
     CHECK(found.indices == alone.indices);
     CHECK(found.distances == alone.distances);
+  });
+}
+
+TEST_CASE("wide rows, which also search both ways, keep their recall, distances and bits", "[ranks]") {
+  const Matrix<float> points = wide_points();
+  const Neighbors alone = all_neighbors(Comm(MPI_COMM_SELF), points, {});
+  CHECK(checked_recall(points, alone, "euclidean") >= 0.95);
+  on_each_rank_count([&](const Comm& comm) {
+    NeighborOptions options;
+    options.threads = 1 + comm.size() % 2;
+    const Neighbors found = all_neighbors(comm, points, options);
+    CHECK(found.indices == alone.indices);
+    CHECK(found.distances == alone.distances);
+  });
+}
+
+TEST_CASE("a map of wide rows, whose distances are estimates, is the same on any ranks", "[ranks]") {
+  const Matrix<float> points = wide_points();
+  EmbedOptions options;
+  options.epochs = 5;
+  const Matrix<float> alone = embed(MPI_COMM_SELF, points.view(), options).coordinates;
+  on_each_rank_count([&](const Comm& comm) {
+    CHECK(whole(comm, embed(comm.handle(), share_of(comm, points), options).coordinates) == alone);
   });
 }
 

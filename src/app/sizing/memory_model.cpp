@@ -7,6 +7,7 @@
 #include "core/parallel.hpp"
 #include "flatland/embed.hpp"
 #include "methods/method.hpp"
+#include "neighbors/bucketed.hpp"
 
 namespace flatland::app {
 namespace {
@@ -29,8 +30,8 @@ class RankMemory {
         is_alone_(ranks == 1),
         input_(static_cast<double>(shape.stored) * static_cast<double>(shape.value_bytes) /
                static_cast<double>(ranks)),
-        cols_(static_cast<double>(working_columns(shape, work.space))),
-        is_reduced_(working_columns(shape, work.space) < shape.cols),
+        cols_(static_cast<double>(columns_of(shape, work.space))),
+        is_reduced_(columns_of(shape, work.space) < shape.cols),
         points_(rows_ * cols_ * kFloatBytes),
         basis_(static_cast<double>(shape.cols) * (cols_ + 16) * sizeof(double) * (8 + thread_count())),
         neighbors_(rows_ * static_cast<double>(work.neighbors) * kEdgeBytes) {}
@@ -60,24 +61,24 @@ class RankMemory {
   }
 
  private:
-  static Index working_columns(const io::Shape& shape, const SpaceOptions& space) {
-    if (space.pca > 0) return std::min<Index>(space.pca, shape.cols);
+  static Index columns_of(const io::Shape& shape, const SpaceOptions& space) {
     const double values = static_cast<double>(shape.rows) * static_cast<double>(shape.cols);
-    const bool is_wide_and_sparse =
-        shape.cols > 4096 && values > 0x1p27 && static_cast<double>(shape.stored) < values / 4;
-    return is_wide_and_sparse ? 50 : shape.cols;
+    return working_columns(shape.rows, shape.cols, static_cast<double>(shape.stored) / values, space);
   }
 
-  /// Every rank holds them all: one for 192 rows, as floats and as 16-bit codes.
-  double centroids() const { return all_rows_ / 192 * cols_ * 6; }
+  /// Every rank holds them all, as floats and as codes.
+  double centroids() const {
+    return all_rows_ / static_cast<double>(rows_per_bucket(static_cast<Index>(cols_))) * cols_ *
+           (kFloatBytes + 1);
+  }
 
   /// An eighth of the rows train the centroids, whose sums and next places take room too.
   double training() const { return points_ / 8 + 3 * centroids(); }
 
   double search() const {
-    const double codes = 0.55 * points_;
+    const double codes = 0.3 * points_ + 8 * rows_;
     // Up to a quarter of a share is borrowed at a time, with a copy in each direction while it travels.
-    const double borrowed = is_alone_ ? 0 : 0.6 * points_;
+    const double borrowed = is_alone_ ? 0 : 0.55 * points_;
     const double probes = std::min(rows_ * 24, 0x1p22) * kEdgeBytes;
     return points_ + codes + borrowed + neighbors_ + probes + centroids();
   }

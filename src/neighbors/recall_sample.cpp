@@ -1,0 +1,152 @@
+#include "neighbors/recall_sample.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "comm/rows.hpp"
+
+namespace flatland {
+namespace {
+
+constexpr Index kRecallSampleRows = 256;
+/// A budgeted search compares a row with this many others for each doubling of the rows.
+constexpr double kComparisonsPerDoubling = 400;
+/// Below this many probes times columns, longer lists cost more than the probes that they save.
+constexpr Index kLeastWorkForReturns = 2500;
+
+}  // namespace
+
+RecallSample::RecallSample(const Context& context, const Bucketed& data, const Searcher& searcher,
+                           const SearchGoal& goal)
+    : context_(context),
+      data_(data),
+      searcher_(searcher),
+      goal_(goal),
+      rows_(context.random("recall").sample(data.space.owners.rows(), kRecallSampleRows)),
+      points_(
+          share_rows<float>(context.comm, data.space.points, data.space.owners[context.comm.rank()], rows_)),
+      truth_(searcher.search_shared({points_, rows_, true}, goal.k + 1)) {
+  for (Index query = 0; query < points_.rows(); ++query) {
+    // A neighbour that ties with the first row left out has stand-ins, and need not be found.
+    for (Index at = 0; at < goal.judged() && truth_.values(query, at) < truth_.values(query, goal.k); ++at) {
+      pairs_.push_back({query, truth_.ids(query, at), truth_.values(query, at)});
+    }
+  }
+}
+
+Index RecallSample::buckets_holding(double rows) const {
+  return static_cast<Index>(
+      std::ceil(rows * data_.centroids.count() / static_cast<double>(data_.buckets.rows())));
+}
+
+Index RecallSample::least_probes() const {
+  return buckets_holding(4.0 * goal_.k) + 1;
+}
+
+Index RecallSample::one_way_probes() const {
+  const Index buckets = data_.centroids.count();
+  const Index budget = std::max(2 * least_probes(),
+                                buckets_holding(kComparisonsPerDoubling * std::log2(data_.buckets.rows())));
+  // Past half of the buckets, choosing them saves less than it costs.
+  const Index most = std::min(buckets / 2, goal_.budgeted ? budget : buckets);
+  if (goal_.recall >= 1 || least_probes() > most) return buckets;
+  return fewest_probes({least_probes(), most + 1}, {})
+      .value_or(goal_.budgeted && most == budget ? budget : buckets);
+}
+
+SearchPlan RecallSample::plan() const {
+  const Index one_way = one_way_probes();
+  const Index least = std::max(least_probes(), one_way / 3);
+  const bool is_cheap = one_way * points_.cols() < kLeastWorkForReturns;
+  if (is_cheap || least >= one_way || one_way == data_.centroids.count()) return {one_way};
+  const Index listed = std::max(goal_.k, 3 * goal_.judged());
+  const Returns returns = returns_past(least, listed);
+  const std::optional<Index> probes = fewest_probes({least, one_way}, returns);
+  // A search that stops short of its goal still gains by the returns.
+  if (probes || goal_.budgeted) return {probes.value_or(one_way), listed};
+  return {one_way};
+}
+
+std::optional<Index> RecallSample::fewest_probes(Range tried, const Returns& returns) const {
+  const std::vector<double> recalls = recall_by_probes(tried.end - 1, returns);
+  for (Index probes = tried.begin; probes < tried.end; ++probes) {
+    if (recalls[probes - 1] < goal_.recall) continue;
+    // A short list of buckets is drawn from fewer groups. Falling short would cost a second search.
+    if (goal_.budgeted || recall_by_probes(probes, returns).back() >= goal_.recall) return probes;
+  }
+  return std::nullopt;
+}
+
+std::vector<Index> RecallSample::visits_before(Index most, const Returns& returns) const {
+  const auto place_of = [&](Row row, std::span<const Row> probes) -> Index {
+    return std::ranges::find(probes, data_.buckets.owner(row)) - probes.begin();
+  };
+  const Matrix<Row> forward = data_.centroids.nearest({points_, rows_}, most).ids;
+  std::vector<Index> visits;
+  for (const TruePair& pair : pairs_) visits.push_back(place_of(pair.neighbor, forward.row(pair.query)));
+  if (returns.pairs.empty()) return visits;
+  const Matrix<Row> backward = data_.centroids.nearest({returns.points, returns.ids}, most).ids;
+  for (Index at = 0; at < backward.rows(); ++at) {
+    const Index pair = returns.pairs[at];
+    visits[pair] = std::min(visits[pair], place_of(rows_[pairs_[pair].query], backward.row(at)));
+  }
+  return visits;
+}
+
+std::vector<double> RecallSample::recall_by_probes(Index most, const Returns& returns) const {
+  std::vector<double> found(most + 1, 0);
+  for (const Index visits : visits_before(most, returns)) ++found[visits];
+  std::partial_sum(found.begin(), found.end(), found.begin());
+  found.pop_back();
+  for (double& share : found) share = pairs_.empty() ? 1 : share / static_cast<double>(pairs_.size());
+  return found;
+}
+
+RecallSample::Returns RecallSample::returns_past(Index probes, Index listed) const {
+  const std::vector<Index> visits = visits_before(probes, {});
+  std::vector<Index> missed;
+  for (Index pair = 0; pair < std::ssize(pairs_); ++pair) {
+    if (visits[pair] == probes) missed.push_back(pair);
+  }
+  std::ranges::stable_sort(missed, {}, [&](Index pair) { return pairs_[pair].neighbor; });
+  std::vector<Row> neighbors(missed.size());
+  std::ranges::transform(missed, neighbors.begin(), [&](Index pair) { return pairs_[pair].neighbor; });
+
+  const Range own = data_.space.owners[context_.comm.rank()];
+  const Matrix<float> own_points = RowSource::of(data_.space.points).read_own(neighbors, own);
+  // The search to come is wider, and fills its lists sooner.
+  const Index shorter = listed * 7 / 8;
+  const Nearest lists =
+      searcher_.search({own_points, rows_within(neighbors, own), true, true}, shorter, probes);
+  Buffer<float> own_limits(own_points.rows());
+  for (Index at = 0; at < own_points.rows(); ++at) own_limits[at] = lists.values(at, shorter - 1);
+  const Buffer<float> limits = context_.comm.concatenate<float>(own_limits);
+
+  Returns returns;
+  for (std::size_t at = 0; at < missed.size(); ++at) {
+    if (pairs_[missed[at]].value >= limits[at]) continue;
+    returns.pairs.push_back(missed[at]);
+    returns.ids.push_back(neighbors[at]);
+  }
+  returns.points = share_rows<float>(context_.comm, data_.space.points, own, returns.ids);
+  return returns;
+}
+
+double RecallSample::recall_of(const Nearest& nearest) const {
+  const Range own = data_.space.owners[context_.comm.rank()];
+  const Index k = goal_.k;
+  Index found = 0;
+  for (Index query = 0; query < points_.rows(); ++query) {
+    if (!own.contains(rows_[query])) continue;
+    const Index row = rows_[query] - own.begin;
+    const auto true_ids = truth_.ids.row(query).first(k);
+    for (Index at = 0; at < k; ++at) {
+      const bool ties_with_last = nearest.values(row, at) == truth_.values(query, k - 1);
+      found += ties_with_last || std::ranges::count(true_ids, nearest.ids(row, at)) > 0 ? 1 : 0;
+    }
+  }
+  return static_cast<double>(context_.comm.sum(found)) / static_cast<double>(points_.rows() * k);
+}
+
+}  // namespace flatland

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <algorithm>
+
+#include "flatland/neighbors.hpp"
+
+namespace flatland {
+
+struct SearchGoal {
+  Index k;
+  /// The share of true neighbours to find; 1 compares all pairs.
+  double recall;
+  /// For a map: the search stops short of the recall at a cost of n log n, and distances may be estimates.
+  bool budgeted;
+
+  /// The neighbours that the recall applies to. A map's weight lies on the nearest third.
+  Index judged() const { return budgeted ? std::min(k, std::max<Index>(15, k / 3)) : k; }
+};
+
+/// A search keeps to a budget only if the options name no recall.
+SearchGoal search_goal(const SearchOptions& options, Index k, bool budgeted);
+
+}  // namespace flatland
