@@ -4,6 +4,8 @@
 #include <cmath>
 #include <optional>
 
+#include "core/statistics.hpp"
+
 namespace flatland::report {
 namespace {
 
@@ -33,15 +35,22 @@ Matrix<double> heat_of(std::span<const Spot> places) {
   return heat;
 }
 
-Spot middle_near(std::span<const Spot> places, Spot centre) {
-  Spot sum = centre;
-  double count = 1;
-  for (const Spot& place : places) {
-    if (std::hypot(place.x - centre.x, place.y - centre.y) * kCells > kReach) continue;
-    sum = {sum.x + place.x, sum.y + place.y};
-    ++count;
+/// The purest cell may lie just beside a small cluster, on the side away from its neighbours.
+ClusterName name_near(const std::string& text, Spot heart, std::span<const Spot> members,
+                      std::span<const Spot> all) {
+  const auto is_near = [&](Spot place) {
+    return std::hypot(place.x - heart.x, place.y - heart.y) * kCells <= kReach;
+  };
+  std::vector<double> xs;
+  std::vector<double> ys;
+  for (const Spot& place : members) {
+    if (!is_near(place)) continue;
+    xs.push_back(place.x);
+    ys.push_back(place.y);
   }
-  return {sum.x / count, sum.y / count};
+  if (xs.empty()) return {text, heart};
+  const bool is_island = 3 * std::ssize(xs) > 2 * std::ranges::count_if(all, is_near);
+  return {text, {quantile(xs, 0.5), quantile(ys, 0.5)}, quantile(ys, 0.95) - quantile(ys, 0.05), is_island};
 }
 
 std::optional<Spot> heart_of(std::span<const Spot> members, Index all_points,
@@ -63,9 +72,16 @@ std::optional<Spot> heart_of(std::span<const Spot> members, Index all_points,
   const double share_overall = static_cast<double>(members.size()) / static_cast<double>(all_points);
   if (share_here < std::min(2.5 * share_overall + 0.05, (1 + share_overall) / 2)) return std::nullopt;
   const auto [row, col] = std::div(best, heat.cols());
-  // The purest cell may lie just beside a small cluster, on the side away from its neighbours.
-  return middle_near(members,
-                     {(static_cast<double>(col) + 0.5) / kCells, (static_cast<double>(row) + 0.5) / kCells});
+  return Spot{(static_cast<double>(col) + 0.5) / kCells, (static_cast<double>(row) + 0.5) / kCells};
+}
+
+/// How many lines below its cluster's middle a name may stand, best first. It goes beside an island that it
+/// would hide.
+std::vector<double> lines_to_try(const ClusterName& name, double line_height) {
+  const double cluster_lines = name.height / line_height;
+  if (!name.is_island || cluster_lines > 1.3) return {0, -0.5, 0.5, -1, 1};
+  const double clear = cluster_lines / 2 + 0.7;
+  return {-clear, clear, 0};
 }
 
 }  // namespace
@@ -88,7 +104,7 @@ std::vector<ClusterName> find_cluster_names(const RowSample& sample, const Frame
   for (const std::int32_t label : coloring.largest_labels(kMostNames)) {
     const std::vector<Spot> members = shown_places([&](std::int32_t code) { return code == label; });
     if (const auto heart = heart_of(members, std::ssize(labelled), all_heat)) {
-      names.push_back({coloring.labels->names[label], *heart});
+      names.push_back(name_near(coloring.labels->names[label], *heart, members, labelled));
     }
   }
   return names;
@@ -97,13 +113,13 @@ std::vector<ClusterName> find_cluster_names(const RowSample& sample, const Frame
 void paint_cluster_names(Canvas& canvas, const std::vector<ClusterName>& names, const Box& box) {
   const double size = names.size() <= 16 ? 10 : names.size() <= 40 ? 7.5 : 5.5;
   const TextStyle style{
-      .size = size, .bold = true, .align = Align::kCentre, .widest = box.width / 3, .halo = true};
+      .size = size, .bold = true, .align = Align::kCentre, .widest = 0.45 * box.width, .halo = true};
   std::vector<Box> taken;
   for (const ClusterName& name : names) {
     Box place{0, 0, text_width(name.text, style) + 3, 1.2 * size};
     place.left = std::clamp(box.left + name.place.x * box.width - place.width / 2, box.left,
                             box.right() - place.width);
-    for (const double lines : {0.0, -0.5, 0.5, -1.0, 1.0}) {
+    for (const double lines : lines_to_try(name, place.height / box.height)) {
       const double top = box.top + name.place.y * box.height + (lines - 0.5) * place.height;
       place.top = std::clamp(top, box.top, box.bottom() - place.height);
       if (std::ranges::any_of(taken, [&](const Box& other) { return other.overlaps(place); })) continue;

@@ -12,6 +12,10 @@ struct ClusterName {
   std::string text;
   /// In the frame, from (0, 0) to (1, 1).
   Spot place;
+  /// How far its points there spread up and down, in the same units.
+  double height = 0;
+  /// Whether few points of other labels lie near.
+  bool is_island = false;
 };
 
 /// Collective. Where each of the largest labels is both dense and unmixed. A label without such a place,

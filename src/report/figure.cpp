@@ -24,6 +24,7 @@ struct MapPanel {
   Image image;
   std::vector<ClusterName> names;
   std::string omissions;
+  std::vector<Spot> ways_out;
 };
 
 int column_count(const Figure& figure) {
@@ -52,6 +53,7 @@ MapPanel make_panel(const RowSample& sample, const Figure& figure, const Colorin
                                   point_diameter(figure, sample.total()));
   MapPanel panel;
   panel.omissions = frame.omissions();
+  panel.ways_out = frame.ways_out();
   if (figure.names_on_clusters && coloring.by == Coloring::By::kLabel)
     panel.names = find_cluster_names(sample, frame, coloring);
   if (sample.comm().is_root()) panel.image = shade(raster, coloring, sample.total());
@@ -110,10 +112,22 @@ struct Sheet {
   double height;
 };
 
+/// An arrowhead at the edge, towards points that lie outside.
+void paint_way_out(Canvas& canvas, Spot way, const Box& square) {
+  constexpr double kSize = 3;
+  const double reach = (square.width / 2 - kSize) / std::max(std::abs(way.x), std::abs(way.y));
+  const Spot tip{square.centre().x + reach * way.x, square.centre().y + reach * way.y};
+  const auto barb = [&](double side) {
+    return Spot{tip.x - kSize * (way.x + side * way.y), tip.y - kSize * (way.y - side * way.x)};
+  };
+  canvas.line({barb(-0.8), tip, barb(0.8)}, {kMutedInk, 0.8});
+}
+
 void paint_map(Canvas& canvas, const Map& map, const MapPanel& panel, const Box& box, const Sheet& sheet) {
   const Box square{box.left, box.bottom() - kPanelSide, kPanelSide, kPanelSide};
   canvas.image(panel.image, square);
   if (sheet.maps.count > 1) canvas.outline(square, {kRule, 0.8});
+  for (const Spot& way : panel.ways_out) paint_way_out(canvas, way, square);
   paint_cluster_names(canvas, panel.names, square);
   canvas.text(map.title, {box.left, box.top + 8}, {.size = 13.5, .bold = true, .widest = box.width});
   canvas.text(map.caption, {box.left, box.top + sheet.title_height + 7},

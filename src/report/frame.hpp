@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <string>
+#include <vector>
 
 #include "report/canvas.hpp"
 #include "report/sample.hpp"
@@ -24,7 +26,13 @@ class Frame {
   /// What the picture leaves out, if anything.
   std::string omissions() const;
 
+  /// Unit vectors from the centre towards the points that lie outside.
+  std::vector<Spot> ways_out() const;
+
  private:
+  static constexpr int kBearings = 48;
+  static int bearing_of(Spot place);
+
   Spot position(Index row) const {
     return {coordinates_(row, 0), coordinates_.cols() > 1 ? coordinates_(row, 1) : 0};
   }
@@ -35,7 +43,8 @@ class Frame {
   Random jitter_{0, "strip"};
   Spot centre_;
   double zoom_ = 1;
-  Index outside_ = 0;
+  /// How many points lie outside, in each direction.
+  std::array<Index, kBearings> outside_{};
 };
 
 }  // namespace flatland::report

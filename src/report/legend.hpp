@@ -33,7 +33,7 @@ class Legend {
   double width_ = 0;
 
   std::vector<Entry> entries_;
-  TextStyle style_{.size = 10.5, .widest = 150};
+  TextStyle style_{.size = 10.5, .widest = 220};
   Index lines_ = 1;
   double column_width_ = 0;
 

@@ -32,6 +32,21 @@ def test_each_colouring_draws_its_own_picture():
     assert "--points" in refusal("plot", "map.h5", "-o", "picture.png", "--color", "neighbor_recall")
 
 
+def test_a_column_of_words_colours_as_labels_do(other_tools_map):
+    with h5py.File("map.h5", "a") as stored:
+        stored["kind"] = ["B", "T"] * 150
+    assert picture("map.h5", "--color", "kind", ranks=2) == picture("map.h5", "--labels", "kind") != picture("map.h5")
+
+
+def test_a_map_in_an_anndata_file_keeps_the_labels_that_it_was_drawn_with():
+    run("convert", "points.h5", "-o", "cells.h5ad")
+    with h5py.File("cells.h5ad", "a") as stored:
+        stored.move("obs/labels", "obs/cell_type")
+    run("embed", "cells.h5ad", "--labels", "cell_type", "--method", "pca", "-o", "mapped.h5ad")
+    assert picture("mapped.h5ad") == picture("mapped.h5ad", "--labels", "cell_type")
+    assert picture("mapped.h5ad") != picture("mapped.h5ad", "--labels", "none")
+
+
 def test_each_format_is_written_and_may_be_written_again(other_tools_map):
     for name, start in [("a.svg", b"<?xml"), ("a.pdf", b"%PDF"), ("a.html", b"<!DOCTYPE html>")]:
         for _ in range(2):

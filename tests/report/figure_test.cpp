@@ -123,6 +123,10 @@ TEST_CASE("far points do not shrink the rest, and are counted") {
     const Frame frame = Steps({.maps = {{"", map}}}).frame;
     CHECK((frame.place(1).x - frame.place(0).x) / (map(1, 0) - map(0, 0)) > 0.09);
     CHECK(frame.omissions() == "2 far points lie outside the frame");
+    const std::vector<Spot> ways = frame.ways_out();
+    REQUIRE(ways.size() == 2);
+    CHECK(ways[0].x == Approx(1));
+    CHECK(ways[1].y == Approx(1));
     CHECK(Steps({.maps = {{"", map}}, .show_all = true}).frame.omissions().empty());
   }
 }
@@ -140,6 +144,8 @@ TEST_CASE("names go on clusters, and not on labels that have none") {
   REQUIRE(names.size() == 3);
   CHECK(names[1].text == "b");
   CHECK(names[1].place.x == Approx(0.5).margin(0.03));
+  // Nine tenths of a standard normal lie within 3.3, on a map that is about 50 wide.
+  CHECK(names[1].height == Approx(3.3 / 50).epsilon(0.2));
 }
 
 TEST_CASE("a palette's colours differ, and do not change with its length") {

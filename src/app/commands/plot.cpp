@@ -7,8 +7,11 @@
 #include "app/method_titles.hpp"
 #include "core/fail.hpp"
 #include "flatland/score.hpp"
+#include "io/columns.hpp"
 #include "io/output.hpp"
 #include "io/result.hpp"
+#include "io/text/cells.hpp"
+#include "io/values/labels.hpp"
 #include "report/page.hpp"
 
 namespace flatland::app {
@@ -33,6 +36,10 @@ std::vector<float> narrowed(const std::vector<double>& numbers) {
     return static_cast<float>(std::clamp(number, -kLargest, kLargest));
   });
   return values;
+}
+
+bool is_number(const std::string& text) {
+  return io::parse_number(text).has_value();
 }
 
 /// Each map's method, or its file's name where the methods do not tell the maps apart.
@@ -62,8 +69,9 @@ class PlotCommand : public Command {
   void declare(Arguments& arguments) override {
     arguments.operand("map", names_, "One map, or several of the same rows: a file, or file.h5:/path").path();
     arguments.output(output_, "The picture: .png, .svg or .pdf, or .html for a page to explore");
-    arguments("color", color_,
-              "label, density, silhouette, neighbor_recall, or a column, data set or file of numbers")
+    arguments(
+        "color", color_,
+        "label, density, silhouette, neighbor_recall, or a column, data set or file of numbers or words")
         .word_or_path();
     arguments("points", points_,
               "For neighbor_recall: the original points, if not where the map's record says")
@@ -127,6 +135,11 @@ class PlotCommand : public Command {
     if (color_ == "silhouette" || color_ == "neighbor_recall") {
       figure_.value_name = color_ == "silhouette" ? "Silhouette" : "Share of neighbours kept";
       for (PlottedMap& map : maps_) map.values = quality_of(context, map);
+      return;
+    }
+    const io::Texts texts = io::read_texts(context, *color_, maps_.front().input.rows, names_.front());
+    if (!context.comm.any(std::ranges::any_of(texts, is_number))) {
+      maps_.front().input.labels = io::encode_labels(context.comm, texts);
       return;
     }
     figure_.value_name = std::filesystem::path(*color_).filename().string();
