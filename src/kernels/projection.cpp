@@ -1,5 +1,9 @@
 #include "kernels/projection.hpp"
 
+#include <bit>
+#include <cstring>
+#include <numeric>
+
 #include "core/partition.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -12,17 +16,34 @@
 HWY_BEFORE_NAMESPACE();
 namespace flatland::kernels::HWY_NAMESPACE {
 
+/// Bit i says whether value i of 64 is not zero.
+HWY_INLINE std::uint64_t filled_bits(const float* values) {
+  std::uint64_t bits = 0;
+  for (Index first = 0; first < 64; first += kLanes) {
+    std::array<std::uint8_t, 8> bytes{};
+    hn::StoreMaskBits(FloatTag(), load(values + first) != splat(0), bytes.data());
+    bits |= (bytes[0] | (std::uint64_t{bytes[1]} << 8)) << first;
+  }
+  return bits;
+}
+
+// Highway 1.0's own Compress copies a table on each call under AVX2, and is slower than a plain loop.
 std::size_t compact_row(std::span<float> row, Row* columns) {
-  const hn::RebindToUnsigned<FloatTag> numbers;
   std::size_t count = 0;
   Row col = 0;
-  // A whole vector is stored each time, but never past the one that was just read.
-  for (; col + kLanes <= std::ssize(row); col += kLanes) {
-    const Floats values = load(&row[col]);
-    const auto filled = values != splat(0);
-    hn::CompressStore(hn::Iota(numbers, 0) + hn::Set(numbers, col), hn::RebindMask(numbers, filled), numbers,
-                      columns + count);
-    count += hn::CompressStore(values, filled, FloatTag(), &row[count]);
+  for (; col + 64 <= row.size(); col += 64) {
+    std::uint64_t bits = filled_bits(&row[col]);
+    if (bits == ~std::uint64_t{0}) {
+      std::memmove(&row[count], &row[col], 64 * sizeof(float));
+      std::iota(columns + count, columns + count + 64, col);
+      count += 64;
+      continue;
+    }
+    for (; bits != 0; bits &= bits - 1) {
+      columns[count] = col + std::countr_zero(bits);
+      row[count] = row[columns[count]];
+      ++count;
+    }
   }
   for (; col < row.size(); ++col) {
     const float value = row[col];
