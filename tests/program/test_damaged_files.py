@@ -1,6 +1,7 @@
 """Damage that the HDF5 library itself does not survive gets one message too."""
 
 import struct
+import zlib
 from pathlib import Path
 
 import h5py
@@ -47,3 +48,13 @@ def test_a_damaged_map_of_an_earlier_comparison():
     run(*call)
     empty_first_heap_object("out/pca.h5")
     assert "pca.h5" in refusal(*call)
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+@pytest.mark.parametrize("flaw", ["short", "called raw"])
+def test_a_late_chunk_that_holds_too_little(flaw, ranks):
+    with h5py.File("bad.h5", "w") as stored:
+        points = stored.create_dataset("points", data=np.eye(3000, 200), chunks=(1000, 200), compression="gzip")
+        points.id.write_direct_chunk((2000, 0), zlib.compress(bytes(80)), filter_mask=int(flaw == "called raw"))
+    message = refusal("embed", "bad.h5", "-o", "map.h5", ranks=ranks)
+    assert message == "flatland: bad.h5:/points is damaged in the chunk that begins at row 2001"

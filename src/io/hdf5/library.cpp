@@ -15,8 +15,6 @@ extern "C" {
 namespace flatland::io {
 namespace {
 
-constexpr H5Z_filter_t kLzfFilter = 32000;
-
 /// Returns 0 on failure. h5py keeps the size of a chunk in the filter's third parameter, but leaves it too
 /// small for strings of variable length.
 std::size_t expand_lzf(unsigned flags, std::size_t count, const unsigned* parameters, std::size_t bytes,

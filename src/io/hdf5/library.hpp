@@ -14,6 +14,8 @@ namespace flatland::io {
 
 static_assert(std::is_same_v<hid_t, std::int64_t>);
 
+inline constexpr H5Z_filter_t kLzfFilter = 32000;
+
 /// Makes HDF5 report errors only by its return values, and teaches it h5py's LZF filter.
 void prepare_hdf5();
 

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "core/fail.hpp"
-#include "io/hdf5/library.hpp"
+#include "io/hdf5/chunks.hpp"
 #include "io/text/cells.hpp"
 #include "io/values/dense.hpp"
 
@@ -110,10 +110,11 @@ void Hdf5Reader::check_storage(const std::string& path) const {
 }
 
 void Hdf5Reader::read_rows(const std::string& path, Range rows, std::int64_t type, void* values) const {
-  const Index held = array(path).rows;
-  if (rows.end > held) fail("{} has only {} rows", place(path), held);
-  if (rows.size() == 0) return;
+  const Hdf5Array shape = array(path);
+  if (rows.end > shape.rows) fail("{} has only {} rows", place(path), shape.rows);
+  if (rows.size() == 0 || shape.cols == 0) return;
   const Hdf5Handle dataset = open(path);
+  if (read_packed_rows(dataset, rows, type, values, place(path))) return;
   const Slab slab(dataset, rows);
   hdf5_check(H5Dread(dataset, type, slab.in_memory, slab.in_file, H5P_DEFAULT, values), "read", place(path));
 }

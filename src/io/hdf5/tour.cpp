@@ -2,6 +2,7 @@
 #include <deque>
 
 #include "core/fail.hpp"
+#include "core/parallel.hpp"
 #include "io/hdf5.hpp"
 #include "io/hdf5_tour.hpp"
 
@@ -54,6 +55,7 @@ void tour_objects(const Hdf5Reader& file, const std::string& wanted, const TurnT
 }  // namespace
 
 void tour_hdf5(const Location& location, const TurnTo& turn_to) {
+  const ThreadScope alone(1);
   turn_to("/");
   std::optional<Hdf5Reader> file;
   despite_errors([&] { file.emplace(location.file); });
