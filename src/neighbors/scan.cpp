@@ -125,14 +125,15 @@ class GroupScanner {
 
   /// Offers the candidates whose estimate is within reach, and returns their places.
   std::span<const Row> offer_within(float reach, const Visit& visit) {
-    const std::span<const Row> places(places_.data(),
-                                      kernels::places_at_most(visit.estimates, reach, places_.data()));
+    std::span<Row> places(places_.data(), kernels::places_at_most(visit.estimates, reach, places_.data()));
+    Shortlist& list = list_of(visit.query);
+    if (list.limit() == 0) places = places.first(list.drop_losing_ties(places, visit.bucket.first_id));
     const Row excluded = queries_.among_candidates ? queries_.ids[visit.query] : BucketSet::kAbsent;
     std::array<float, Shortlist::kMostOffered> values;
     for (std::size_t first = 0; first < places.size(); first += values.size()) {
       const auto some = places.subspan(first, std::min(values.size(), places.size() - first));
       write_values(visit, some, values.data());
-      list_of(visit.query).offer(some, visit.bucket.first_id, values.data(), excluded, sort_space_);
+      list.offer(some, visit.bucket.first_id, values.data(), excluded, sort_space_);
     }
     return places;
   }

@@ -34,7 +34,19 @@ void Shortlist::resume(std::span<const Row> ids, std::span<const float> values) 
     ids_[size_] = ids[size_];
     values_[size_] = values[size_];
   }
-  if (size_ == k_) limit_ = values_[k_ - 1];
+  take_limit();
+}
+
+void Shortlist::take_limit() {
+  if (size_ < k_) return;
+  limit_ = values_[k_ - 1];
+  if (limit_ == 0) last_tie_ = TieOrder(query_).place(ids_[k_ - 1]);
+}
+
+Index Shortlist::drop_losing_ties(std::span<Row> places, Row first_id) const {
+  const TieOrder ties(query_);
+  const auto loses = [&](Row place) { return ties.place(first_id + place) > last_tie_; };
+  return std::remove_if(places.begin(), places.end(), loses) - places.begin();
 }
 
 void Shortlist::offer(std::span<const Row> places, Row first_id, const float* values, Row excluded,
@@ -79,7 +91,7 @@ void Shortlist::sort_and_cut(SortSpace& space) {
     values_[at] = std::bit_cast<float>(static_cast<std::uint32_t>(sorted[at] >> 32));
     ids_[at] = ties.id(static_cast<Row>(sorted[at]));
   }
-  if (size_ == k_) limit_ = values_[k_ - 1];
+  take_limit();
 }
 
 void Shortlist::finish(std::span<Row> ids, std::span<float> values, SortSpace& space) {

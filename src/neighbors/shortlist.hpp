@@ -40,6 +40,10 @@ class Shortlist {
   /// No candidate above this can be among the nearest.
   float limit() const { return limit_; }
 
+  /// Once the list is full of copies of the query, only the order of ties matters. Keeps the places that
+  /// could still win by it, and returns their number.
+  Index drop_losing_ties(std::span<Row> places, Row first_id) const;
+
   /// Offers the candidates first_id + places[i], except `excluded`.
   void offer(std::span<const Row> places, Row first_id, const float* values, Row excluded, SortSpace& space);
 
@@ -51,6 +55,8 @@ class Shortlist {
  private:
   static Index crowded(Index k) { return k + k / 2 + 4; }
   void sort_and_cut(SortSpace& space);
+  /// For a sorted list.
+  void take_limit();
 
   Row query_;
   Index k_;
@@ -58,6 +64,8 @@ class Shortlist {
   float* values_;
   Index size_ = 0;
   float limit_ = std::numeric_limits<float>::max();
+  /// With a limit of 0: no candidate later than this in the order of ties can enter.
+  Row last_tie_ = ~Row{0};
 };
 
 }  // namespace flatland
