@@ -9,7 +9,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from program import attributes, measures_memory, refusal, run, save
+from program import attributes, measures_memory, read, refusal, run, save
 
 
 def rows_of(file, **wanted):
@@ -73,6 +73,18 @@ def test_a_run_records_whether_it_shared_cores():
     assert (attributes("own.h5")["shared_cores"], attributes("shared.h5")["shared_cores"]) == (0, 1)
     assert " shared\n" in run("scaling", "own.h5", "shared.h5", "-o", "out").stdout
     assert "no timings" in refusal("scaling", "points.h5", "-o", "out")
+
+
+def test_the_halo_moves_a_fraction_of_the_coordinates_and_cells_are_counted_apart():
+    run("generate", "blobs", "-n", 6000, "--dims", 5, "--clusters", 30, "-o", "blobs.h5")
+    cells, coordinates = {}, {}
+    for exchange in ["allreduce", "halo"]:
+        run("embed", "blobs.h5", "-o", "map.h5", "--method", "tsne", "--epochs", 20, "--exchange", exchange, ranks=3)
+        cells[exchange] = read("map.h5", "run/epochs/cell_bytes_sent")
+        coordinates[exchange] = read("map.h5", "run/epochs/bytes_sent") - cells[exchange]
+    assert coordinates["allreduce"] == pytest.approx([20 * 6000 * 8] * 3, rel=0.01)
+    assert all(coordinates["halo"] < coordinates["allreduce"] / 5)
+    assert all(cells["halo"] == cells["allreduce"]) and all(cells["halo"] > 0)
 
 
 def planned_mib(*words):
