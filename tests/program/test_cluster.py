@@ -108,6 +108,7 @@ def test_an_array_shares_a_sweep_and_another_job_gathers_it_after_a_task_has_req
 
 
 def test_a_scaling_study_ends_in_a_table(slurm):
+    assert "on 4 nodes" in slurm("slurm/submit-scaling", 1000, "1,2,4", status=1).stderr
     slurm("slurm/submit-scaling", 1000, "1,2", "--epochs", 20)
     wait_for_all(slurm)
     assert len(os.listdir("out/scaling/runs")) == 3, logs()
