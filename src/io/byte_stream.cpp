@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "core/fail.hpp"
+#include "core/parallel.hpp"
 
 namespace flatland::io {
 namespace {
@@ -66,6 +67,20 @@ std::string ByteStream::read_some(Index count) {
 
 void ByteStream::read(void* into, Index count) {
   if (read_some(into, count) < count) fail("{} is cut short: it holds less than its header promises", name_);
+}
+
+void ByteStream::read_at(Index position, void* into, Index count) {
+  constexpr Index kBytesForThread = Index{1} << 23;
+  if (compressed_ || count <= kBytesForThread) {
+    seek(position);
+    return read(into, count);
+  }
+  // Clearing fresh memory and copying from the system's cache take most of the time, and threads share both.
+  for_blocks(count, kBytesForThread, [&](Range part) {
+    ByteStream own(name_);
+    own.seek(position + part.begin);
+    own.read(static_cast<char*>(into) + part.begin, part.size());
+  });
 }
 
 void ByteStream::expect_size(double size) const {

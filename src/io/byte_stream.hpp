@@ -30,6 +30,8 @@ class ByteStream {
   Index read_some(void* into, Index count);
   std::string read_some(Index count);
   void read(void* into, Index count);
+  /// The same from a position, on all threads. Seek before reading on.
+  void read_at(Index position, void* into, Index count);
 
   /// Refuses a file that cannot hold just the `size` bytes that its header promises.
   void expect_size(double size) const;

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "io/format.hpp"
 #include "io/hdf5.hpp"
@@ -81,6 +82,15 @@ TEST_CASE("values keep the narrowest type that is exact on every rank", "[ranks]
     CHECK(bytes_for("a.csv", "1\n0.1\n") == 8);
     const std::string halves = npy("<f2", "(3,)", bytes_of<std::uint16_t>({0x0001, 0xfbff, 0x3555}));
     CHECK(desk.read(desk.put("a.npy", halves)).values == Numbers{0x1p-24, -65504, 0x1.554p-2});
+  });
+}
+
+TEST_CASE("threads read a large array in parts") {
+  std::vector<float> values(2'200'000);
+  std::iota(values.begin(), values.end(), 0.0F);
+  at_each_desk([&](const Desk& desk) {
+    const Whole whole = desk.read(desk.put("a.npy", npy("<f4", "(2200, 1000)", bytes_of(values))));
+    CHECK(std::ranges::equal(whole.values, values));
   });
 }
 

@@ -7,8 +7,7 @@ RawArray row_major_array(ByteStream& stream, Index offset, NumberType type, doub
   stream.expect_size(static_cast<double>(offset) + rows * cols * type.bytes);
   const Index row_bytes = static_cast<Index>(cols) * type.bytes;
   const auto read_rows = [&stream, offset, row_bytes](Range range, std::byte* into) {
-    stream.seek(offset + range.begin * row_bytes);
-    stream.read(into, range.size() * row_bytes);
+    stream.read_at(offset + range.begin * row_bytes, into, range.size() * row_bytes);
   };
   return {{stream.name(), type, static_cast<Index>(rows), static_cast<Index>(cols), 1, read_rows},
           offset + static_cast<Index>(rows) * row_bytes};

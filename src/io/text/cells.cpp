@@ -142,9 +142,9 @@ Cell CellCursor::next() {
 Index CellCursor::next_numbers(double* values, Index count) {
   // A bare number cannot hold the delimiter.
   const char decimal = decimal_ == delimiter_ ? '\0' : decimal_;
-  constexpr Index kShortInteger = 4;
+  constexpr Index kShortInteger = 9;
   for (Index read = 0; read < count; ++read) {
-    // Counts and pixels are most of many tables, and too short for the general parser to be quick.
+    // Counts, pixels and indices are most of many tables, and too short for the general parser to be quick.
     const char* after = at_;
     int integer = 0;
     for (; after != end_ && after - at_ < kShortInteger && *after >= '0' && *after <= '9'; ++after) {

@@ -25,9 +25,15 @@ constexpr Index kBlockBytes = Index{1} << 18;
 }  // namespace
 
 Index count_character(std::string_view text, char character) {
+  // Counts that fit a byte let a vector take many characters at once.
+  constexpr std::size_t kStretch = 240;
   Index count = 0;
-  for (auto at = text.find(character); at != std::string_view::npos; at = text.find(character, at + 1))
-    ++count;
+  for (auto at = text.find(character); at != std::string_view::npos;
+       at = text.find(character, at + kStretch)) {
+    std::uint8_t found = 0;
+    for (const char other : text.substr(at, kStretch)) found += other == character ? 1 : 0;
+    count += found;
+  }
   return count;
 }
 
