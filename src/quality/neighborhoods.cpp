@@ -63,11 +63,12 @@ Row Neighborhoods::row_of(Index query, Key key) const {
 
 Matrix<Neighborhoods::Key> Neighborhoods::nearest_own_rows(const Comm& comm) const {
   const Range own = space_.owners[comm.rank()];
-  const Buffer<Row> rows = numbers_of({0, own.size()});
+  const std::unique_ptr<BucketSet> coded = GroupScan::code_rows(space_);
+  const Buffer<Row> rows = numbers_of({0, coded ? 0 : own.size()});
   Matrix<Key> heaps(nearest_.rows(), nearest_.cols(), kNoKey);
   for_query_groups(comm, space_, queries_, [&](const QueryGroup& group) {
     GroupScan scan(space_, group);
-    scan.run(rows, [&](Index query, Row row, float distance) {
+    const auto offer = [&](Index query, Row row, float distance) {
       const std::span<Key> heap = heaps.row(query);
       const Key key = key_of(query, own.begin + row, distance);
       if (key >= heap.front() || own.begin + row == queries_[query]) return;
@@ -75,7 +76,8 @@ Matrix<Neighborhoods::Key> Neighborhoods::nearest_own_rows(const Comm& comm) con
       heap.back() = key;
       std::push_heap(heap.begin(), heap.end());
       scan.set_limit(query, distance_in(heap.front()));
-    });
+    };
+    coded ? scan.run(*coded, offer) : scan.run(rows, offer);
     for (Index query = group.places.begin; query < group.places.end; ++query)
       std::ranges::sort(heaps.row(query));
   });

@@ -1,8 +1,10 @@
 #include "quality/query_groups.hpp"
 
+#include <cmath>
 #include <limits>
 
 #include "comm/rows.hpp"
+#include "kernels/select.hpp"
 
 namespace flatland::quality {
 
@@ -20,7 +22,7 @@ void for_query_groups(const Comm& comm, const Space& space, std::span<const Row>
 }
 
 GroupScan::GroupScan(const Space& space, const QueryGroup& group)
-    : space_(space), places_(group.places), room_(kRowsInCache * Tile::kQueries) {
+    : space_(space), places_(group.places), values_(group.values), room_(kRowsInCache * Tile::kQueries) {
   for (Index first = 0; first < places_.size(); first += Tile::kQueries) {
     const Buffer<Row> rows = numbers_of({first, std::min(first + Tile::kQueries, places_.size())});
     tiles_.emplace_back(group.values, rows);
@@ -28,6 +30,45 @@ GroupScan::GroupScan(const Space& space, const QueryGroup& group)
     limits_.emplace_back().fill(-1);
     std::fill_n(limits_.back().begin(), rows.size(), std::numeric_limits<float>::infinity());
   }
+}
+
+std::unique_ptr<BucketSet> GroupScan::code_rows(const Space& space) {
+  constexpr Index kFewestColumns = 32;
+  // A Euclidean distance says too little about a Manhattan one.
+  if (space.points.cols() < kFewestColumns || space.metric.kernel == kernels::Distance::kManhattan)
+    return nullptr;
+  const Index panels = divide_up(space.points.rows(), kCodedRows);
+  if (panels == 0) return nullptr;
+  return std::make_unique<BucketSet>(space.points, Partition::even(space.points.rows(), panels),
+                                     numbers_of({0, panels}));
+}
+
+std::vector<Row> GroupScan::rows_in_reach(Index tile, const BucketSet::Bucket& bucket,
+                                          kernels::PanelScratch& scratch) {
+  constexpr float kRoundingRoom = 1.001F;
+  const kernels::Panel& panel = bucket.panel;
+  room_.resize(kCodedRows * Tile::kQueries);
+  estimates_.resize(kCodedRows * kernels::kPanelQueries);
+  std::array<Row, kCodedRows> places;
+  std::array<bool, kCodedRows> in_reach{};
+  const Index end = std::min(places_.size(), (tile + 1) * Tile::kQueries);
+  for (Index first = tile * Tile::kQueries; first < end; first += kernels::kPanelQueries) {
+    const Buffer<Row> queries = numbers_of({first, std::min(end, first + kernels::kPanelQueries)});
+    const kernels::Blurs blurs = estimate_distances(values_, queries, panel, scratch, estimates_.data());
+    for (Index at = 0; at < std::ssize(queries); ++at) {
+      const float limit = limits_[tile][queries[at] % Tile::kQueries];
+      const float reach =
+          std::sqrt(space_.metric.euclidean_reach(limit, values_.row(queries[at]))) + blurs[at];
+      const auto estimates = std::span(estimates_).subspan(at * panel.padded_rows(), panel.rows);
+      const Index count = kernels::places_at_most(estimates, kRoundingRoom * reach * reach, places.data());
+      for (const Row place : std::span(places).first(count)) in_reach[place] = true;
+    }
+  }
+  std::vector<Row> rows;
+  for (Row place = 0; place < panel.rows; ++place) {
+    if (in_reach[place]) rows.push_back(bucket.first_id + place);
+  }
+  return rows;
 }
 
 Matrix<float> partner_distances(const Comm& comm, const Space& space, std::span<const Row> queries,

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "kernels/query_tiles.hpp"
+#include "neighbors/bucket_set.hpp"
 #include "neighbors/space.hpp"
 
 namespace flatland::quality {
@@ -39,24 +41,46 @@ class GroupScan {
   void run(std::span<const Row> rows, Visitor visitor) {
     for (Index first = 0; first < std::ssize(rows); first += kRowsInCache) {
       const auto chosen = rows.subspan(first, std::min<Index>(kRowsInCache, std::ssize(rows) - first));
-      for (Index tile = 0; tile < std::ssize(tiles_); ++tile) {
-        for (const Tile::Pair& pair :
-             tiles_[tile].pairs_within(space_.metric.kernel, limits_[tile], space_.points, chosen, room_)) {
-          visitor(places_.begin + tile * Tile::kQueries + pair.query, chosen[pair.place], pair.distance);
-        }
-      }
+      for (Index tile = 0; tile < std::ssize(tiles_); ++tile) run_tile(tile, chosen, visitor);
     }
   }
+
+  /// The same for all of this rank's rows, of which their 8-bit codes rule most out.
+  template <class Visitor>
+  void run(const BucketSet& coded, Visitor visitor) {
+    kernels::PanelScratch scratch(space_.points.cols());
+    for (const BucketSet::Bucket& bucket : coded.buckets()) {
+      for (Index tile = 0; tile < std::ssize(tiles_); ++tile)
+        run_tile(tile, rows_in_reach(tile, bucket, scratch), visitor);
+    }
+  }
+
+  /// Null where codes would save nothing.
+  static std::unique_ptr<BucketSet> code_rows(const Space& space);
 
  private:
   using Tile = kernels::QueryTile;
   static constexpr Index kRowsInCache = 64;
+  static constexpr Index kCodedRows = 256;
+
+  template <class Visitor>
+  void run_tile(Index tile, std::span<const Row> rows, Visitor& visitor) {
+    for (const Tile::Pair& pair :
+         tiles_[tile].pairs_within(space_.metric.kernel, limits_[tile], space_.points, rows, room_)) {
+      visitor(places_.begin + tile * Tile::kQueries + pair.query, rows[pair.place], pair.distance);
+    }
+  }
+
+  /// Those that may lie within the limit of any of the tile's queries.
+  std::vector<Row> rows_in_reach(Index tile, const BucketSet::Bucket& bucket, kernels::PanelScratch& scratch);
 
   const Space& space_;
   Range places_;
+  MatrixView<const float> values_;
   std::vector<Tile> tiles_;
   std::vector<Tile::PerQuery<float>> limits_;
   std::vector<Tile::Pair> room_;
+  Buffer<float> estimates_;
 };
 
 /// Collective. The kernel's value from each query to each of its partners, the same on every rank.

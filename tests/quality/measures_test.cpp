@@ -89,6 +89,21 @@ TEST_CASE("rows of zeros and ones are ranked by their metric, on every instructi
   });
 }
 
+TEST_CASE("wide rows, which codes sift first, keep their exact neighbours under every metric") {
+  ScoreOptions options;
+  options.metric = GENERATE("euclidean", "cosine", "hamming", "jaccard");
+  Matrix<float> points = blobs(600, 40, 3);
+  const Matrix<float> map = rough_map(points, 0.5F);
+  if (options.metric == "hamming" || options.metric == "jaccard") {
+    for (float& value : points.values()) value = value > 0 ? 1 : 0;
+  }
+  if (options.metric == "euclidean") points(300, 3) = 1e6;
+  const auto expected = plain_scores(points, map, cyclic_labels(600, 2), options);
+  for (const char* measure : {"trustworthiness", "neighbor_recall"}) {
+    CHECK(score_alone(measure, map, {}, points.view(), options).value == Approx(expected.at(measure)));
+  }
+}
+
 TEST_CASE("a sampled measure lies within a few standard errors of the exact one") {
   const Index rows = GENERATE(1000, 6000);
   const Matrix<float> points = blobs(rows, 6, 4);
@@ -130,7 +145,7 @@ TEST_CASE("the rows' own scores average to the measures") {
 }
 
 TEST_CASE("scores have the same bits on any number of ranks and threads", "[ranks]") {
-  const Matrix<float> points = blobs(400, 7, 3);
+  const Matrix<float> points = blobs(400, 33, 3);
   const Matrix<float> map = rough_map(points, 2);
   Labels labels = cyclic_labels(400, 3);
   labels.codes[17] = Labels::kMissing;
