@@ -22,14 +22,29 @@ bool has_launcher() {
   return std::ranges::any_of(kSigns, [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
-/// A lone process needs no daemon, fabric or survey of devices, which take most of Open MPI's start-up. Under
-/// a launcher the same settings would turn off a cluster's fast network.
-void shorten_lone_start() {
-  const auto preset = [](const char* name, const char* value) { setenv(name, value, 0); };
-  preset("OMPI_MCA_ess_singleton_isolated", "1");
+/// Whether mpirun has put all ranks on this node.
+bool has_one_node() {
+  const char* here = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+  const char* all = std::getenv("OMPI_COMM_WORLD_SIZE");
+  return here != nullptr && all != nullptr && std::string_view(here) == all;
+}
+
+/// The user's own setting stays.
+void preset(const char* name, const char* value) {
+  setenv(name, value, 0);
+}
+
+/// Ranks on one node need no fabric or survey of devices, which take most of Open MPI's start-up. Across
+/// nodes the same settings would turn off a cluster's fast network.
+void skip_network(const char* transports) {
   preset("OMPI_MCA_pml", "ob1");
-  preset("OMPI_MCA_btl", "self");
+  preset("OMPI_MCA_btl", transports);
   preset("HWLOC_COMPONENTS", "-gl,-opencl,-pci,-linuxio,-x86");
+}
+
+void shorten_lone_start() {
+  skip_network("self");
+  preset("OMPI_MCA_ess_singleton_isolated", "1");
   // Within a step of plain srun, such as an interactive shell, Open MPI 4 would abort for want of PMI.
   unsetenv("SLURM_STEP_ID");
 }
@@ -53,6 +68,7 @@ bool is_first_to_fail(const Comm& world) {
 
 MpiScope::MpiScope() {
   if (!has_launcher()) shorten_lone_start();
+  if (has_one_node()) skip_network("self,vader");
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
 }

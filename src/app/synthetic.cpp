@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/bounds.hpp"
 #include "core/fail.hpp"
 
 namespace flatland::app {
@@ -110,11 +111,6 @@ Matrix<float> cluster_centres(Random random, const SyntheticOptions& options) {
   return centres;
 }
 
-void check_between(std::string_view name, Index value, Index least, Index most) {
-  if (value >= least && value <= most) return;
-  fail<UsageError>("--{} is {}, but must lie between {} and {}", name, value, least, most);
-}
-
 }  // namespace
 
 std::vector<std::string> synthetic_kinds() {
@@ -125,9 +121,9 @@ std::vector<std::string> synthetic_kinds() {
 
 io::Input synthesize(const Context& context, std::string_view kind, const SyntheticOptions& options) {
   const SyntheticKind& chosen = find_named(kSyntheticKinds, kind, "kind");
-  check_between("rows", options.rows, 1, kMaxRows);
-  check_between("dims", options.dims, chosen.least_dims, io::kMaxColumns);
-  check_between("clusters", options.clusters, 1, kMostClusters);
+  check_between("--rows", options.rows, 1, kMaxRows);
+  check_between("--dims", options.dims, chosen.least_dims, io::kMaxColumns);
+  check_between("--clusters", options.clusters, 1, kMostClusters);
 
   const Phase phase(context, "generate");
   const Scene scene{cluster_centres(context.random("centres"), options),

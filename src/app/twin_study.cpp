@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/bounds.hpp"
 #include "core/fail.hpp"
 #include "io/output.hpp"
 
@@ -30,10 +31,7 @@ std::optional<Tuned> TwinStudy::automatic_parameter(const MethodOptions& method)
 
 void TwinStudy::check(const Comm& comm, const MapArguments& map, std::span<const MethodOptions> methods,
                       const std::filesystem::path& stem) {
-  if (count_ != 0 && (count_ < TwinTest::kFewestTwins || count_ > kMostTwins)) {
-    fail<UsageError>("--null is {}, but must lie between {} and {}", count_, TwinTest::kFewestTwins,
-                     kMostTwins);
-  }
+  if (count_ != 0) check_between("--null", count_, TwinTest::kFewestTwins, kMostTwins);
   const auto is_tuned = [&](Tuned parameter) {
     return std::ranges::any_of(methods,
                                [&](const auto& method) { return automatic_parameter(method) == parameter; });

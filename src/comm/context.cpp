@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/fail.hpp"
+#include "core/bounds.hpp"
 
 namespace flatland {
 namespace {
@@ -10,9 +10,7 @@ namespace {
 constexpr int kMostThreads = 4096;
 
 int choose_threads(const Comm& comm, int asked) {
-  if (asked < 0 || asked > kMostThreads) {
-    fail<UsageError>("threads is {}, but must lie between 0 and {}", asked, kMostThreads);
-  }
+  check_between("threads", asked, 0, kMostThreads);
   // thread_count() honours OMP_NUM_THREADS.
   return asked > 0 ? asked : std::min(comm.free_cores(), thread_count());
 }

@@ -1,7 +1,7 @@
 #include "methods/prepared.hpp"
 
 #include "comm/nearby_values.hpp"
-#include "core/fail.hpp"
+#include "core/bounds.hpp"
 #include "neighbors/search.hpp"
 
 namespace flatland {
@@ -107,9 +107,7 @@ Neighbors find_neighbors(MPI_Comm communicator, Points points, const NeighborOpt
   const Context context(Comm(communicator), options, observer);
   const Comm& comm = context.comm;
   const Partition given = comm.partition(points.rows());
-  if (options.neighbors < 1 || options.neighbors > kMostNeighbors) {
-    fail<UsageError>("neighbors is {}, but must lie between 1 and {}", options.neighbors, kMostNeighbors);
-  }
+  check_between("neighbors", options.neighbors, 1, kMostNeighbors);
   const SearchGoal goal = search_goal(options, std::min<Index>(options.neighbors, given.rows() - 1), false);
   std::optional<Points> held = std::exchange(points, {});
   auto [source, metric] = take_points(context, held, options);

@@ -6,6 +6,7 @@
 #include "app/method_titles.hpp"
 #include "app/score_output.hpp"
 #include "app/twin_study.hpp"
+#include "core/bounds.hpp"
 #include "core/fail.hpp"
 #include "io/output.hpp"
 #include "report/page.hpp"
@@ -65,9 +66,7 @@ class CompareCommand : public Command {
   }
 
   std::vector<PlannedMap> plan_maps() {
-    if (repeats_ < 1 || repeats_ > kMostRepeats) {
-      fail<UsageError>("--repeats is {}, but must lie between 1 and {}", repeats_, kMostRepeats);
-    }
+    check_between("--repeats", repeats_, 1, kMostRepeats);
     if (baseline_ && std::ranges::count(methods_, "pca") == 0) methods_.emplace_back("pca");
     std::vector<PlannedMap> maps;
     for (const std::string& name : methods_) {
@@ -133,9 +132,7 @@ class CompareCommand : public Command {
 
   void write_reports(const Context& context, const Runtime& runtime, const io::Input& input) const {
     const auto write = [&](const std::string& name, const std::string& bytes) {
-      context.comm.together([&] {
-        if (context.comm.is_root()) io::write_file(in_folder(name), bytes);
-      });
+      io::write_file(context.comm, in_folder(name), context.comm.is_root() ? std::string_view(bytes) : "");
     };
     report::Page page = make_page(runtime, input);
     write("scores.csv", report::to_csv(page.tables.front()));

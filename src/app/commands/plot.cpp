@@ -3,8 +3,8 @@
 #include <limits>
 
 #include "app/command.hpp"
-#include "app/hdf5_scout.hpp"
 #include "app/method_titles.hpp"
+#include "app/original_points.hpp"
 #include "core/fail.hpp"
 #include "flatland/score.hpp"
 #include "io/columns.hpp"
@@ -171,18 +171,9 @@ class PlotCommand : public Command {
   }
 
   Points original_points(const Context& context, const PlottedMap& map) const {
-    const auto recorded = [&](std::string_view name) {
-      return io::find_attribute<std::string>(map.record.attributes, name);
-    };
-    if (!points_ && !recorded("input")) fail("{} does not record its points: give --points", map.name);
-    const std::string name = points_ ? *points_ : *recorded("input");
-    vet_hdf5(context.comm, name);
-    const io::Input input =
-        io::read_input(context, name, io::load_options<io::InputOptions>(map.record.attributes));
+    const io::Attributes& record = map.record.attributes;
+    const io::Input input = points_ ? read_points_of_map(context, *points_, io::load_options<io::InputOptions>(record)) : read_recorded_points(context, map.name, record);
     input.require_points("--color neighbor_recall");
-    if (!points_ && input.checksum != recorded("input_checksum")) {
-      fail("{} does not hold the points that {} was made from: give --points", input.source, map.name);
-    }
     return input.points;
   }
 

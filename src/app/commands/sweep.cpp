@@ -6,6 +6,7 @@
 #include "app/map_series.hpp"
 #include "app/score_output.hpp"
 #include "app/sweep_results.hpp"
+#include "core/bounds.hpp"
 #include "core/fail.hpp"
 #include "io/output.hpp"
 #include "quality/uniform_clumping.hpp"
@@ -92,8 +93,7 @@ class SweepCommand : public Command {
     const EmbedOptions options = map_.library_options();
     scoring_ = {options, options, scoring_, scoring_.neighbors};
     validate(scoring_);
-    if (repeats_ < 1 || repeats_ > kMostSeeds)
-      fail<UsageError>("--repeats must lie between 1 and {}", kMostSeeds);
+    check_between("--repeats", repeats_, 1, kMostSeeds);
     if (task_.has_value() != tasks_.has_value()) fail<UsageError>("--task and --tasks go together");
     if (task_ && (*task_ < 0 || task_ >= tasks_)) {
       fail<UsageError>("--task is {}, but must be at least 0 and less than --tasks", *task_);

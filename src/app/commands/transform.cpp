@@ -1,8 +1,8 @@
 #include "flatland/transform.hpp"
 
 #include "app/command.hpp"
-#include "app/hdf5_scout.hpp"
 #include "app/map_job.hpp"
+#include "app/original_points.hpp"
 #include "app/records.hpp"
 #include "core/fail.hpp"
 
@@ -61,17 +61,8 @@ class TransformCommand : public Command {
 
   Points read_fitted(const Context& context, const std::string& name, const io::Attributes& drawn) const {
     const Phase phase(context, "read");
-    context.comm.together([&] {
-      if (!points_ && !exists(io::Location::parse(name).file)) {
-        fail("{} was drawn from {}, which is gone: name those points with --points", map_, name);
-      }
-    });
-    // How the file was read then says nothing about another file.
-    io::InputOptions reading = points_ ? io::InputOptions() : io::load_options<io::InputOptions>(drawn);
-    // The checksum settles whether a column was a feature.
-    if (!reading.labels) reading.labels = "none";
-    vet_hdf5(context.comm, name);
-    io::Input fitted = io::read_input(context, name, reading);
+    // How the recorded file was read says nothing about another file.
+    io::Input fitted = points_ ? read_points_of_map(context, name) : read_recorded_points(context, map_, drawn);
     fitted.require_points("transform");
     if (fitted.checksum != text_of(drawn, "input_checksum"))
       fail("{} was not drawn from the points in {}", map_, name);
