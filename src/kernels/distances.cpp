@@ -15,7 +15,9 @@ template <Distance kDistance, int kRows>
 HWY_INLINE void distances_to(std::span<const float> query, MatrixView<const float> rows, const Row* chosen,
                              float* out) {
   const Index cols = rows.cols();
-  std::array<DistanceSum<kDistance>, kRows> sums{};
+  std::array<DistanceSum<kDistance>, kRows> sums;
+  // Value-initialising leaves a NEON vector undefined.
+  for (auto& sum : sums) sum = {splat(0), splat(0)};
   Index col = 0;
   for (; col + kLanes <= cols; col += kLanes) {
     const Floats from = load(&query[col]);

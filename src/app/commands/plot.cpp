@@ -172,7 +172,9 @@ class PlotCommand : public Command {
 
   Points original_points(const Context& context, const PlottedMap& map) const {
     const io::Attributes& record = map.record.attributes;
-    const io::Input input = points_ ? read_points_of_map(context, *points_, io::load_options<io::InputOptions>(record)) : read_recorded_points(context, map.name, record);
+    const io::Input input =
+        points_ ? read_points_of_map(context, *points_, io::load_options<io::InputOptions>(record))
+                : read_recorded_points(context, map.name, record);
     input.require_points("--color neighbor_recall");
     return input.points;
   }

@@ -62,7 +62,8 @@ class TransformCommand : public Command {
   Points read_fitted(const Context& context, const std::string& name, const io::Attributes& drawn) const {
     const Phase phase(context, "read");
     // How the recorded file was read says nothing about another file.
-    io::Input fitted = points_ ? read_points_of_map(context, name) : read_recorded_points(context, map_, drawn);
+    io::Input fitted =
+        points_ ? read_points_of_map(context, name) : read_recorded_points(context, map_, drawn);
     fitted.require_points("transform");
     if (fitted.checksum != text_of(drawn, "input_checksum"))
       fail("{} was not drawn from the points in {}", map_, name);
