@@ -10,3 +10,5 @@ pkg_check_modules(lzf REQUIRED IMPORTED_TARGET GLOBAL liblzf)
 
 flatland_room(io PUBLIC flatland_comm PRIVATE HDF5::HDF5 ZLIB::ZLIB Iconv::Iconv PkgConfig::lzf
   $<BUILD_INTERFACE:FastFloat::fast_float>)
+# HDF5 2 gives this function one more argument unless it is asked for the first version.
+target_compile_definitions(flatland_io PRIVATE H5Dread_chunk_vers=1)
