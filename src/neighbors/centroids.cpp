@@ -5,6 +5,7 @@
 
 #include "comm/rows.hpp"
 #include "core/fixed_point.hpp"
+#include "neighbors/splitting.hpp"
 
 namespace flatland {
 namespace {
@@ -15,50 +16,6 @@ constexpr int kLloydRounds = 3;
 /// Groups of about the square root of the count balance the two steps of a search.
 Index largest_group(Index centres) {
   return std::max<Index>(96, std::lround(1.5 * std::sqrt(centres)));
-}
-
-void write_mean(MatrixView<const float> rows, std::span<const Row> chosen, std::span<float> mean) {
-  std::vector<double> sums(rows.cols(), 0.0);
-  for (const Row row : chosen) std::ranges::transform(sums, rows.row(row), sums.begin(), std::plus());
-  for (Index col = 0; col < rows.cols(); ++col)
-    mean[col] = static_cast<float>(sums[col] / std::ssize(chosen));
-}
-
-/// Two-means. Puts one side first, and returns its size.
-Index split_in_two(MatrixView<const float> rows, std::span<Row> members) {
-  constexpr int kRounds = 3;
-  Matrix<float> poles(2, rows.cols());
-  write_mean(rows, members.first(1), poles.row(0));
-  write_mean(rows, members.last(1), poles.row(1));
-  const auto nearer_first = [&](Row row) {
-    std::array<float, 2> gaps{};
-    distances(kernels::Distance::kSquaredEuclidean, rows.row(row), poles, std::array<Row, 2>{0, 1},
-              gaps.data());
-    return gaps[0] < gaps[1];
-  };
-  Index side = 0;
-  for (int round = 0; round < kRounds; ++round) {
-    side = std::stable_partition(members.begin(), members.end(), nearer_first) - members.begin();
-    if (side == 0 || side == std::ssize(members)) return std::ssize(members) / 2;
-    write_mean(rows, members.first(side), poles.row(0));
-    write_mean(rows, members.subspan(side), poles.row(1));
-  }
-  // Peeling off outliers one at a time would take quadratic time.
-  const Index least = std::ssize(members) / 32;
-  return std::clamp(side, least, std::ssize(members) - least);
-}
-
-/// Orders the members by splitting them again and again, and appends the sizes of the groups that they form.
-void order_by_splitting(MatrixView<const float> rows, std::span<Row> members,
-                        std::vector<Index>* group_sizes) {
-  if (group_sizes != nullptr && std::ssize(members) <= largest_group(rows.rows())) {
-    group_sizes->push_back(std::ssize(members));
-    group_sizes = nullptr;
-  }
-  if (members.size() <= 4) return;
-  const Index side = split_in_two(rows, members);
-  order_by_splitting(rows, members.first(side), group_sizes);
-  order_by_splitting(rows, members.subspan(side), group_sizes);
 }
 
 /// Moves each centre to the mean of its rows on all ranks.
@@ -93,17 +50,15 @@ Matrix<float> lloyd_step(const Comm& comm, Matrix<float> centres, MatrixView<con
 
 }  // namespace
 
-Centroids::Centroids(const Matrix<float>& unordered) {
-  Buffer<Row> order = numbers_of({0, unordered.rows()});
-  std::vector<Index> sizes;
-  order_by_splitting(unordered, order, &sizes);
-  centres_ = RowSource::of(unordered).read(order);
+Centroids::Centroids(const Comm& comm, const Matrix<float>& unordered) {
+  const SplitOrder order = order_by_splitting(comm, unordered, largest_group(unordered.rows()));
+  centres_ = RowSource::of(unordered).read(order.rows);
 
-  const Partition groups = Partition::of_sizes(sizes);
+  const Partition& groups = order.groups;
   group_centres_ = {groups.parts(), centres_.cols()};
-  for (Index group = 0; group < groups.parts(); ++group) {
-    write_mean(centres_, numbers_of(groups[group]), group_centres_.row(group));
-  }
+  for_blocks(groups.parts(), 1, [&](Range group) {
+    write_mean(centres_, numbers_of(groups[group.begin]), group_centres_.row(group.begin));
+  });
   groups_ = std::make_unique<BucketSet>(centres_, groups, numbers_of({0, groups.parts()}));
   all_group_centres_ =
       std::make_unique<BucketSet>(group_centres_, Partition::even(groups.parts(), 1), numbers_of({0, 1}));
@@ -114,13 +69,14 @@ Centroids Centroids::train(const Context& context, const RowSource& source, Inde
   const Range own = owners[context.comm.rank()];
   const Matrix<float> own_seeds =
       source.read_own(context.random("centres").sample(owners.rows(), count), own);
-  Centroids centroids(Matrix<float>(context.comm.concatenate(own_seeds.values()), count, source.cols));
+  Centroids centroids(context.comm,
+                      Matrix<float>(context.comm.concatenate(own_seeds.values()), count, source.cols));
 
   const std::vector<Row> sample = context.random("k-means").sample(owners.rows(), kSamplesPerCentre * count);
   const Matrix<float> rows = source.read_own(sample, own);
   for (int round = 0; round < kLloydRounds; ++round) {
     const Nearest homes = centroids.nearest({rows, rows_within(sample, own)}, 1);
-    centroids = Centroids(lloyd_step(context.comm, centroids.centres_, rows, homes));
+    centroids = Centroids(context.comm, lloyd_step(context.comm, centroids.centres_, rows, homes));
   }
   return centroids;
 }

@@ -20,7 +20,8 @@ class Centroids {
   Nearest nearest(Queries queries, Index wanted) const;
 
  private:
-  explicit Centroids(const Matrix<float>& unordered);
+  /// Collective.
+  Centroids(const Comm& comm, const Matrix<float>& unordered);
 
   Matrix<float> centres_;
   Matrix<float> group_centres_;
