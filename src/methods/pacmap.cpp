@@ -11,11 +11,10 @@ namespace flatland {
 namespace {
 
 void pacmap_parameters(Parameters& parameters) {
-  const double decades = std::max(0.0, std::log10(parameters.rows()) - 4);
-  parameters.take(&MethodOptions::neighbors, static_cast<int>(std::lround(10 + 15 * decades)), {1, 1000});
+  parameters.take(&MethodOptions::neighbors, 10, {1, 1000});
   parameters.lower(&MethodOptions::neighbors,
                    static_cast<int>(std::max<Index>(1, parameters.most_neighbors() / 2)));
-  parameters.take_schedule("pca", 300, 1);
+  parameters.take_schedule("pca", 450, 3);
 }
 
 Index pacmap_neighbors(const MethodOptions& options) {

@@ -1,5 +1,7 @@
 // Amid and Warmuth, "TriMap: Large-scale Dimensionality Reduction Using Triplets", 2019.
 
+#include "methods/trimap.hpp"
+
 #include <cmath>
 
 #include "core/statistics.hpp"
@@ -16,14 +18,7 @@ void trimap_parameters(Parameters& parameters) {
   parameters.take(&MethodOptions::outliers, 4, {1, 100});
   parameters.take(&MethodOptions::random_triplets, 3, {0, 1000});
   parameters.take(&MethodOptions::weight_temperature, 0.5, {0, 1});
-  parameters.take_schedule("pca", 300, 0.2 * map_growth(parameters.rows()));
-}
-
-/// Here a triplet moves its anchor alone. In the paper a point is also the outlier of as many triplets again,
-/// which evens out the luck of the draw; drawing more outliers does the same. Small maps feel that luck the
-/// most.
-Index outliers_drawn(const MethodOptions& options, Index rows) {
-  return *options.outliers * (rows <= 5000 ? 4 : 2);
+  parameters.take_schedule("pca", 300, 0.1 * map_growth(parameters.rows()));
 }
 
 Index trimap_neighbors(const MethodOptions& options) {
@@ -41,9 +36,9 @@ class TripletSampler {
         random_(context.random("triplets")),
         first_row_(data.owners[context.comm.rank()].begin),
         inliers_(*options.neighbors),
-        near_count_(round_up(inliers_ + 1, kernels::kPartnerPadding)),
-        triplet_count_(near_count_ * outliers_drawn(options, data.owners.rows())),
-        random_share_(static_cast<float>(*options.random_triplets) /
+        near_count_(triplet_counts(options, data.owners.rows()).near),
+        triplet_count_(triplet_counts(options, data.owners.rows()).triplets),
+        random_share_(kPointsInTriplet * static_cast<float>(*options.random_triplets) /
                       static_cast<float>((near_count_ - inliers_) * *options.outliers)),
         temperature_(static_cast<float>(*options.weight_temperature)) {}
 
@@ -60,6 +55,9 @@ class TripletSampler {
   }
 
  private:
+  /// In the paper a random triplet moves all its points, and here only its anchor.
+  static constexpr float kPointsInTriplet = 3;
+
   struct Scratch {
     std::vector<LocalScales::Scaled> near;
     /// The far partners, then the random near ones.
@@ -139,11 +137,19 @@ Objective trimap_objective(const Context& context, Neighborhood data, const Meth
   Objective objective;
   objective.add<TripletForces>(TripletSampler(context, data, options).sample());
   objective.step = falling_adam(*options.learning_rate, *options.epochs);
-  objective.start_radius = static_cast<float>(0.3 * map_growth(data.owners.rows()));
+  objective.start_radius = static_cast<float>(map_growth(data.owners.rows()));
   return objective;
 }
 
 }  // namespace
+
+TripletCounts triplet_counts(const MethodOptions& options, Index rows) {
+  const Index near = round_up(*options.neighbors + 1, kernels::kPartnerPadding);
+  // Here a triplet moves its anchor alone. In the paper a point is also the outlier of as many triplets
+  // again, which evens out the luck of the draw; drawing more outliers does the same. Small maps feel that
+  // luck most.
+  return {near, near * *options.outliers * (rows <= 5000 ? 4 : 2)};
+}
 
 Method trimap_method() {
   return {.name = "trimap",

@@ -7,6 +7,7 @@
 #include "core/parallel.hpp"
 #include "flatland/embed.hpp"
 #include "methods/method.hpp"
+#include "methods/trimap.hpp"
 #include "neighbors/bucketed.hpp"
 
 namespace flatland::app {
@@ -96,9 +97,9 @@ class RankMemory {
   double objective(const MethodOptions& map) const {
     // Reverse edges add from a half (images) to nearly all again (noise).
     if (!map.outliers) return 1.8 * directed(map);
-    // Each near partner is an edge, with a weight for twice the outliers that were asked for.
-    return rows_ * static_cast<double>(round_up(*map.neighbors + 1, 16)) *
-           (kEdgeBytes + 2 * *map.outliers * kFloatBytes);
+    const TripletCounts counts = triplet_counts(map, static_cast<Index>(all_rows_));
+    return rows_ * (static_cast<double>(counts.near) * kEdgeBytes +
+                    static_cast<double>(counts.triplets) * kFloatBytes);
   }
 
   double weights(const MethodOptions& map) const {
