@@ -1,5 +1,6 @@
 #include "layout/objective.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace flatland {
@@ -11,8 +12,9 @@ std::function<kernels::Step(int)> falling_adam(double rate, int epochs) {
     const double unbiased =
         std::sqrt(1 - std::pow(kMemory, epoch + 1)) / (1 - std::pow(kMomentum, epoch + 1));
     const double left = 1 - static_cast<double>(epoch) / epochs;
-    return kernels::Step{kernels::Step::kAdam, static_cast<float>(2 * rate * left * left * unbiased),
-                         kMomentum, kMemory};
+    return kernels::Step{kernels::Step::kAdam,
+                         static_cast<float>(rate * std::min(1.0, 2 * left * left) * unbiased), kMomentum,
+                         kMemory};
   };
 }
 

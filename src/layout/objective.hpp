@@ -77,8 +77,8 @@ struct Objective {
   }
 };
 
-/// Adam with a short memory. Its steps fall along a parabola from twice `rate` to zero: long ones arrange the
-/// clusters, and the many short ones at the end settle the neighbours.
+/// Adam with a short memory. Its steps hold at `rate` and then fall along a parabola to zero: long ones
+/// arrange the clusters, and the many short ones at the end settle the neighbours.
 std::function<kernels::Step(int)> falling_adam(double rate, int epochs);
 
 }  // namespace flatland

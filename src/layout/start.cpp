@@ -75,6 +75,17 @@ void diffuse(const Graph& graph, const Ghosts& ghosts, Matrix<float>& map) {
   }
 }
 
+/// Smoothing leaves small pieces of the graph far out, and no force would bring them back. This draws in the
+/// values beyond 1, and keeps their order.
+void draw_in(Matrix<float>& map) {
+  constexpr float kRoom = 0.15F;
+  for_rows(map.size(), [&](Index at) {
+    float& value = map.data()[at];
+    if (std::abs(value) > 1)
+      value = std::copysign(1 + kRoom * std::log1p((std::abs(value) - 1) / kRoom), value);
+  });
+}
+
 }  // namespace
 
 Matrix<float> random_start(const Context& context, Range own_rows, Index dims) {
@@ -118,6 +129,8 @@ void smooth_start(const Context& context, const Partition& owners, const Graph& 
     diffuse(graph, ghosts, map);
     whiten(context, owners, map);
   }
+  fit_start(context, owners, 1, map);
+  draw_in(map);
 }
 
 }  // namespace flatland
