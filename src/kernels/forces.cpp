@@ -12,7 +12,7 @@ HWY_BEFORE_NAMESPACE();
 namespace flatland::kernels::HWY_NAMESPACE {
 
 /// Transposes four points at a time, which needs a quarter of the stores. Returns how many it did.
-HWY_INLINE Index gather_in_fours(const float* map, std::span<const Row> chosen, float* xs, float* ys) {
+HWY_INLINE Index gather_in_plane(const float* map, std::span<const Row> chosen, float* xs, float* ys) {
   const hn::FixedTag<float, 4> four;
   const auto two_points = [&](Index at) HWY_ATTR {
     const hn::FixedTag<double, 1> point;
@@ -31,16 +31,37 @@ HWY_INLINE Index gather_in_fours(const float* map, std::span<const Row> chosen, 
   return at;
 }
 
+/// The same for the `count` dimensions from `first` on, of which it reads four.
+HWY_INLINE Index gather_in_space(MatrixView<const float> map, Index first, Index count,
+                                 std::span<const Row> chosen, MatrixView<float> partners) {
+  const hn::FixedTag<float, 4> four;
+  const auto read = [&](Index at) HWY_ATTR { return hn::LoadU(four, &map(chosen[at], first)); };
+  Index at = 0;
+  for (; at + 4 <= std::ssize(chosen); at += 4) {
+    const std::array points{read(at), read(at + 1), read(at + 2), read(at + 3)};
+    const std::array lower{hn::InterleaveLower(four, points[0], points[1]),
+                           hn::InterleaveLower(four, points[2], points[3])};
+    const std::array upper{hn::InterleaveUpper(four, points[0], points[1]),
+                           hn::InterleaveUpper(four, points[2], points[3])};
+    hn::StoreU(hn::ConcatLowerLower(four, lower[1], lower[0]), four, &partners(first, at));
+    if (count > 1) hn::StoreU(hn::ConcatUpperUpper(four, lower[1], lower[0]), four, &partners(first + 1, at));
+    if (count > 2) hn::StoreU(hn::ConcatLowerLower(four, upper[1], upper[0]), four, &partners(first + 2, at));
+    if (count > 3) hn::StoreU(hn::ConcatUpperUpper(four, upper[1], upper[0]), four, &partners(first + 3, at));
+  }
+  return at;
+}
+
 void gather_partners(MatrixView<const float> map, std::span<const Row> chosen, MatrixView<float> partners) {
-  const Index done =
-      map.cols() == 2 ? gather_in_fours(map.data(), chosen, &partners(0, 0), &partners(1, 0)) : 0;
-  with_dims(map.cols(), [=](auto fixed) HWY_ATTR {
-    const Index dims = fixed == 0 ? map.cols() : fixed;
-    for (Index at = done; at < std::ssize(chosen); ++at) {
-      const float* point = map.data() + chosen[at] * dims;
-      for (Index dim = 0; dim < dims; ++dim) partners(dim, at) = point[dim];
-    }
-  });
+  Index done = 0;
+  if (map.cols() == 2) {
+    done = gather_in_plane(map.data(), chosen, &partners(0, 0), &partners(1, 0));
+  } else {
+    for (Index first = 0; first < map.cols(); first += 4)
+      done = gather_in_space(map, first, map.cols() - first, chosen, partners);
+  }
+  for (Index at = done; at < std::ssize(chosen); ++at) {
+    for (Index dim = 0; dim < map.cols(); ++dim) partners(dim, at) = map(chosen[at], dim);
+  }
 }
 
 /// A law's c(s), with its constants ready in vectors.

@@ -14,7 +14,7 @@ inline constexpr Index kMostDims = 64;
 using Partners = MatrixView<const float>;
 inline constexpr Index kPartnerPadding = 16;
 
-/// Writes the chosen rows of `map` to the first columns of `partners`.
+/// Writes the chosen rows of `map`, which lies in a Buffer, to the first columns of `partners`.
 void gather_partners(MatrixView<const float> map, std::span<const Row> chosen, MatrixView<float> partners);
 
 /// A partner pulls with c(s) times the vector to it, where s is the squared distance.
