@@ -1,12 +1,14 @@
 #include "neighbors/bucket_set.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/parallel.hpp"
 
 namespace flatland {
 
-BucketSet::BucketSet(MatrixView<const float> points, const Partition& all_buckets, std::span<const Row> held)
+BucketSet::BucketSet(MatrixView<const float> points, const Partition& all_buckets, std::span<const Row> held,
+                     const Metric& metric)
     : places_(all_buckets.parts(), kAbsent), centres_(std::ssize(held), points.cols()) {
   Index padded_rows = 0;
   for (const Row bucket : held) padded_rows += round_up(all_buckets[bucket].size(), kernels::kPanelRows);
@@ -31,8 +33,12 @@ BucketSet::BucketSet(MatrixView<const float> points, const Partition& all_bucket
   constexpr Index kBucketsInBlock = 8;
   for_blocks(std::ssize(buckets_), kBucketsInBlock, [&](Range block) {
     kernels::PanelScratch scratch(points.cols());
-    for (Index at = block.begin; at < block.end; ++at)
-      fill_panel(buckets_[at].points, buckets_[at].panel, scratch);
+    for (Bucket& bucket : std::span(buckets_).subspan(block.begin, block.size())) {
+      fill_panel(bucket.points, bucket.panel, scratch);
+      if (metric.kernel != kernels::Distance::kJaccard) continue;
+      for (Index at = 0; at < bucket.points.rows(); ++at)
+        bucket.ones.push_back(std::reduce(bucket.points.row(at).begin(), bucket.points.row(at).end()));
+    }
   });
 }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "kernels/panels.hpp"
+#include "neighbors/metric.hpp"
 
 namespace flatland {
 
@@ -14,10 +15,13 @@ class BucketSet {
     /// The number of its first row in the larger set.
     Row first_id;
     kernels::Panel panel;
+    /// For Metric::narrow(): empty unless the metric is Jaccard.
+    std::vector<float> ones = {};
   };
 
   /// `points` holds the rows of the buckets `held`, one after another, and must outlive this object.
-  BucketSet(MatrixView<const float> points, const Partition& all_buckets, std::span<const Row> held);
+  BucketSet(MatrixView<const float> points, const Partition& all_buckets, std::span<const Row> held,
+            const Metric& metric = {});
   BucketSet(const BucketSet&) = delete;
   BucketSet& operator=(const BucketSet&) = delete;
 

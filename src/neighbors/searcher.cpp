@@ -24,7 +24,9 @@ std::vector<Row> remote_buckets(const Bucketed& data, Probes probes, bool has_qu
 }  // namespace
 
 Searcher::Searcher(const Context& context, const Bucketed& data)
-    : context_(context), data_(data), own_(data.space.points, data.buckets, numbers_of(data.own_buckets)) {}
+    : context_(context),
+      data_(data),
+      own_(data.space.points, data.buckets, numbers_of(data.own_buckets), data.space.metric) {}
 
 Nearest Searcher::search(const Queries& queries, Index k, Index probes) const {
   Nearest nearest(queries.points.rows(), k);
@@ -59,8 +61,8 @@ void Searcher::scan_remote(const Queries& queries, Probes probes, Nearest& neare
       rows.insert(rows.end(), members.begin(), members.end());
     }
     const Matrix<float> borrowed = RowRoute(context_.comm, space.owners, rows).fetch<float>(space.points);
-    scan(space.metric, queries, probes, BucketSet(borrowed, data_.buckets, {first, next}), nearest,
-         first_row);
+    scan(space.metric, queries, probes, BucketSet(borrowed, data_.buckets, {first, next}, space.metric),
+         nearest, first_row);
   }
 }
 

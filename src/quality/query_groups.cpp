@@ -40,7 +40,7 @@ std::unique_ptr<BucketSet> GroupScan::code_rows(const Space& space) {
   const Index panels = divide_up(space.points.rows(), kCodedRows);
   if (panels == 0) return nullptr;
   return std::make_unique<BucketSet>(space.points, Partition::even(space.points.rows(), panels),
-                                     numbers_of({0, panels}));
+                                     numbers_of({0, panels}), space.metric);
 }
 
 std::vector<Row> GroupScan::rows_in_reach(Index tile, const BucketSet::Bucket& bucket,
@@ -61,7 +61,11 @@ std::vector<Row> GroupScan::rows_in_reach(Index tile, const BucketSet::Bucket& b
           std::sqrt(space_.metric.euclidean_reach(limit, values_.row(queries[at]))) + blurs[at];
       const auto estimates = std::span(estimates_).subspan(at * panel.padded_rows(), panel.rows);
       const Index count = kernels::places_at_most(estimates, kRoundingRoom * reach * reach, places.data());
-      for (const Row place : std::span(places).first(count)) in_reach[place] = true;
+      for (const Row place :
+           space_.metric.narrow(std::span(places).first(count), limit, values_.row(queries[at]),
+                                bucket.ones.data(), estimates.data(), blurs[at])) {
+        in_reach[place] = true;
+      }
     }
   }
   std::vector<Row> rows;

@@ -39,6 +39,8 @@ struct Reference {
   Classes classes;
   std::optional<Geometry> points;
   std::optional<Pairs> pairs;
+  /// Of all the points' values.
+  std::optional<double> total_squares;
   /// By the number of components.
   std::map<Index, double> pca_losses;
   /// Of every row, in the partition of the points; only for the recall of single rows.

@@ -50,11 +50,13 @@ double total_squares(const Comm& comm, MatrixView<const float> points) {
 }
 
 /// As a share of the points' sum of squares.
-double rebuilding_loss(const Comm& comm, const Space& space, MatrixView<const float> map) {
+double rebuilding_loss(const Comm& comm, Reference& reference, MatrixView<const float> map) {
+  const Space& space = reference.points->space();
   const MatrixView<const float> points = space.points;
   const Index first_row = space.owners[comm.rank()].begin;
   const std::vector<Direction> basis = basis_of(map);
-  const double total = total_squares(comm, points);
+  if (!reference.total_squares) reference.total_squares = total_squares(comm, points);
+  const double total = *reference.total_squares;
   // No product of a unit vector with part of a column exceeds the root of the total.
   const FixedPoint fixed(2 * std::sqrt(total));
 
@@ -85,7 +87,8 @@ double pca_loss(Subject& subject, Index dims) {
     const Space& space = subject.reference.points->space();
     const Matrix<float> components =
         principal_components(subject.context, space.points, dims, PcaEffort::kAccurate);
-    known[dims] = rebuilding_loss(subject.context.comm, space, whole_map(subject.context.comm, components));
+    known[dims] =
+        rebuilding_loss(subject.context.comm, subject.reference, whole_map(subject.context.comm, components));
   }
   return known[dims];
 }
@@ -99,7 +102,7 @@ Score global_score(Subject& subject) {
     return undefined(fmt::format("PCA loses nothing of these points in {} dimensions", dims));
   }
   // The components are approximate, so a map may beat them by a hair.
-  const double loss = std::max(best, rebuilding_loss(subject.context.comm, space, subject.whole));
+  const double loss = std::max(best, rebuilding_loss(subject.context.comm, subject.reference, subject.whole));
   return exact(std::exp(-(loss - best) / best));
 }
 
