@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <span>
 
 namespace flatland {
 namespace {
@@ -37,6 +38,21 @@ std::vector<Gaussian> student_as_gaussians(double dof, double reach) {
   }
   // The wider ones are all but flat, and their weights fall geometrically.
   mixture.back().weight /= 1 - std::exp(-dof * step);
+  return mixture;
+}
+
+std::vector<Gaussian> merge_narrower(std::vector<Gaussian> mixture, double width, Index dims) {
+  const auto wider = std::ranges::find_if(mixture, [&](const Gaussian& each) { return each.width >= width; });
+  if (wider - mixture.begin() < 2) return mixture;
+  double integral = 0;
+  double variance = 0;
+  for (const Gaussian& each : std::span(mixture.begin(), wider)) {
+    integral += each.weight * std::pow(each.width, dims);
+    variance += each.weight * std::pow(each.width, dims + 2);
+  }
+  const double merged_width = std::sqrt(variance / integral);
+  mixture.front() = {integral / std::pow(merged_width, dims), merged_width};
+  mixture.erase(mixture.begin() + 1, wider);
   return mixture;
 }
 

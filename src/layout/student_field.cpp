@@ -19,6 +19,8 @@ constexpr double kLeastNodes = 1 << 17;
 constexpr double kMoreInSpace = 4;
 /// A Gaussian moves to a coarser grid while it is this many steps wide there.
 constexpr double kLeastWidth = 0.95;
+/// The grid cannot tell Gaussians apart that are narrower than this many steps, so one filter serves them.
+constexpr double kUnresolvedWidth = 0.6;
 constexpr Index kFieldBlock = 8192;
 /// A grid is cut into bricks when it has more nodes than this, and more than one for so many rows of a rank.
 constexpr Index kLeastCutNodes = 4096;
@@ -154,8 +156,9 @@ Index StudentField::restrict_masses(const Comm& comm, GridBricks bricks) {
   return top;
 }
 
-void StudentField::convolve(Index top, double reach) {
-  for (const Gaussian& gaussian : student_as_gaussians(dof_, reach)) {
+void StudentField::convolve(Index dims, Index top, double reach) {
+  const double unresolved = kUnresolvedWidth / frame_.nodes_per_unit;
+  for (const Gaussian& gaussian : merge_narrower(student_as_gaussians(dof_, reach), unresolved, dims)) {
     double width = gaussian.width * frame_.nodes_per_unit;
     Index level = 0;
     for (; level < top && width >= 2 * kLeastWidth; ++level) width /= 2;
@@ -178,7 +181,8 @@ double StudentField::update(const Comm& comm, MatrixView<const float> own, Index
     whole_potential_ = nullptr;
     tiles_.deposit(comm, frame_, bricks, own, snap, levels_[0]);
   }
-  convolve(restrict_masses(comm, bricks), std::hypot(nodes[0], nodes[1], nodes[2]) / frame_.nodes_per_unit);
+  convolve(own.cols(), restrict_masses(comm, bricks),
+           std::hypot(nodes[0], nodes[1], nodes[2]) / frame_.nodes_per_unit);
   if (whole_potential_ == nullptr) tiles_.fetch_potential(comm, bricks, levels_[0]);
 
   const double with_selves = energy_of(comm, bricks, levels_[0]);

@@ -31,7 +31,7 @@ class StudentField {
   void deposit_on_whole_grid(const Comm& comm, MatrixView<const float> own, FixedPoint snap);
   /// Passes the masses up the ladder of grids, and returns its top.
   Index restrict_masses(const Comm& comm, GridBricks bricks);
-  void convolve(Index top, double reach);
+  void convolve(Index dims, Index top, double reach);
 
   double dof_;
   kernels::GridFrame frame_;
