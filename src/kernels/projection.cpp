@@ -11,21 +11,10 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "kernels/vectors-inl.hpp"
+#include "kernels/bits-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace flatland::kernels::HWY_NAMESPACE {
-
-/// Bit i says whether value i of 64 is not zero.
-HWY_INLINE std::uint64_t filled_bits(const float* values) {
-  std::uint64_t bits = 0;
-  for (Index first = 0; first < 64; first += kLanes) {
-    std::array<std::uint8_t, 8> bytes{};
-    hn::StoreMaskBits(FloatTag(), load(values + first) != splat(0), bytes.data());
-    bits |= (bytes[0] | (std::uint64_t{bytes[1]} << 8)) << first;
-  }
-  return bits;
-}
 
 // Highway 1.0's own Compress copies a table on each call under AVX2, and is slower than a plain loop.
 std::size_t compact_row(std::span<float> row, Row* columns) {

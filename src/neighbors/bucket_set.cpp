@@ -1,7 +1,6 @@
 #include "neighbors/bucket_set.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/parallel.hpp"
 
@@ -35,9 +34,7 @@ BucketSet::BucketSet(MatrixView<const float> points, const Partition& all_bucket
     kernels::PanelScratch scratch(points.cols());
     for (Bucket& bucket : std::span(buckets_).subspan(block.begin, block.size())) {
       fill_panel(bucket.points, bucket.panel, scratch);
-      if (metric.kernel != kernels::Distance::kJaccard) continue;
-      for (Index at = 0; at < bucket.points.rows(); ++at)
-        bucket.ones.push_back(std::reduce(bucket.points.row(at).begin(), bucket.points.row(at).end()));
+      if (metric.kernel == kernels::Distance::kJaccard) bucket.bits = kernels::BitRows(bucket.points);
     }
   });
 }

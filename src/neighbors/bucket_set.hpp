@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "kernels/bit_rows.hpp"
 #include "kernels/panels.hpp"
 #include "neighbors/metric.hpp"
 
@@ -15,8 +16,8 @@ class BucketSet {
     /// The number of its first row in the larger set.
     Row first_id;
     kernels::Panel panel;
-    /// For Metric::narrow(): empty unless the metric is Jaccard.
-    std::vector<float> ones = {};
+    /// Empty unless the metric is Jaccard, under which estimates rule few rows out.
+    kernels::BitRows bits = {};
   };
 
   /// `points` holds the rows of the buckets `held`, one after another, and must outlive this object.

@@ -11,8 +11,6 @@ namespace flatland {
 
 using kernels::Distance;
 
-constexpr float kRoundingRoom = 1.0001F;
-
 const MetricKind& find_metric(std::string_view name) {
   static constexpr std::array<MetricKind, 6> kMetrics{{
       {"euclidean", Distance::kSquaredEuclidean, RowTransform::kNone},
@@ -38,6 +36,7 @@ float Metric::distance(float kernel_value) const {
 }
 
 float Metric::euclidean_reach(float kernel_value, std::span<const float> query) const {
+  constexpr float kRoundingRoom = 1.0001F;
   switch (kernel) {
     case Distance::kSquaredEuclidean:
       return kernel_value;
@@ -52,21 +51,6 @@ float Metric::euclidean_reach(float kernel_value, std::span<const float> query) 
   // The union holds at most the query's ones and all the mismatches.
   const float ones = std::reduce(query.begin(), query.end());
   return kRoundingRoom * ones * kernel_value / (1 - kernel_value);
-}
-
-std::span<Row> Metric::narrow(std::span<Row> places, float kernel_value, std::span<const float> query,
-                              const float* ones, const float* estimates, float blur) const {
-  if (kernel != Distance::kJaccard || kernel_value >= 1 || places.empty()) return places;
-  // With m mismatches between rows of a and b ones, the distance is 2m / (a + b + m).
-  const float mismatches_per_one = kRoundingRoom * kernel_value / (2 - kernel_value);
-  const float query_ones = std::reduce(query.begin(), query.end());
-  std::size_t kept = 0;
-  for (const Row place : places) {
-    const float reach = std::sqrt(mismatches_per_one * (query_ones + ones[place])) + blur;
-    places[kept] = place;
-    kept += estimates[place] <= reach * reach ? 1 : 0;
-  }
-  return places.first(kept);
 }
 
 }  // namespace flatland

@@ -21,12 +21,6 @@ struct Metric {
   /// The largest squared Euclidean distance from `query` of a row whose kernel value is at most
   /// `kernel_value`.
   float euclidean_reach(float kernel_value, std::span<const float> query) const;
-
-  /// Under Jaccard, that reach suits only rows that have every one of the query's ones and more. Given each
-  /// row's ones and estimated squared distance, whose root is at most `blur` too long, this moves to the
-  /// front those `places` that may be within `kernel_value`, and returns them.
-  std::span<Row> narrow(std::span<Row> places, float kernel_value, std::span<const float> query,
-                        const float* ones, const float* estimates, float blur) const;
 };
 
 /// What is done to each row so that the kernel gives the metric.

@@ -36,7 +36,6 @@ struct Visit {
   std::span<float> estimates;
   /// Estimates below this give way to true distances.
   float trusted_from;
-  float blur;
 };
 
 /// One thread's work on a group of queries. It goes bucket by bucket, so that a bucket is read once for all
@@ -104,12 +103,12 @@ class GroupScanner {
       for (Index at = 0; at < std::ssize(some); ++at) {
         const auto estimates =
             std::span(estimates_).subspan(at * bucket.panel.padded_rows(), bucket.panel.rows);
-        sift({some[at], bucket, estimates, squared(blurs[at] * blurs_to_trust_), blurs[at]});
+        sift({some[at], bucket, estimates, squared(blurs[at] * blurs_to_trust_)}, blurs[at]);
       }
     }
   }
 
-  void sift(const Visit& visit) {
+  void sift(const Visit& visit, float blur) {
     Shortlist& list = list_of(visit.query);
     if (list.limit() == std::numeric_limits<float>::max() && std::ssize(visit.estimates) > k_ + k_ / 4 + 2) {
       // With no limit yet, the most promising candidates set one.
@@ -121,16 +120,13 @@ class GroupScanner {
       list.tighten(sort_space_);
     }
     const float reach = metric_.euclidean_reach(list.limit(), queries_.points.row(visit.query));
-    offer_within(std::max(reach, std::min(squared(std::sqrt(reach) + visit.blur), visit.trusted_from)),
-                 visit);
+    offer_within(std::max(reach, std::min(squared(std::sqrt(reach) + blur), visit.trusted_from)), visit);
   }
 
   /// Offers the candidates whose estimate is within reach, and returns their places.
   std::span<const Row> offer_within(float reach, const Visit& visit) {
     std::span<Row> places(places_.data(), kernels::places_at_most(visit.estimates, reach, places_.data()));
     Shortlist& list = list_of(visit.query);
-    places = metric_.narrow(places, list.limit(), queries_.points.row(visit.query), visit.bucket.ones.data(),
-                            visit.estimates.data(), visit.blur);
     if (list.limit() == 0) places = places.first(list.drop_losing_ties(places, visit.bucket.first_id));
     const Row excluded = queries_.among_candidates ? queries_.ids[visit.query] : BucketSet::kAbsent;
     std::array<float, Shortlist::kMostOffered> values;
@@ -144,6 +140,8 @@ class GroupScanner {
 
   /// Each candidate's estimate if that is trusted, or else its true distance.
   void write_values(const Visit& visit, std::span<const Row> places, float* values) const {
+    if (!visit.bucket.bits.empty())
+      return visit.bucket.bits.jaccard_distances(queries_.points.row(visit.query), places, values);
     const auto measure = [&](std::span<const Row> chosen, float* out) {
       distances(metric_.kernel, queries_.points.row(visit.query), visit.bucket.points, chosen, out);
     };

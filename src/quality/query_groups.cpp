@@ -50,6 +50,7 @@ std::vector<Row> GroupScan::rows_in_reach(Index tile, const BucketSet::Bucket& b
   room_.resize(kCodedRows * Tile::kQueries);
   estimates_.resize(kCodedRows * kernels::kPanelQueries);
   std::array<Row, kCodedRows> places;
+  std::array<float, kCodedRows> exact;
   std::array<bool, kCodedRows> in_reach{};
   const Index end = std::min(places_.size(), (tile + 1) * Tile::kQueries);
   for (Index first = tile * Tile::kQueries; first < end; first += kernels::kPanelQueries) {
@@ -61,11 +62,11 @@ std::vector<Row> GroupScan::rows_in_reach(Index tile, const BucketSet::Bucket& b
           std::sqrt(space_.metric.euclidean_reach(limit, values_.row(queries[at]))) + blurs[at];
       const auto estimates = std::span(estimates_).subspan(at * panel.padded_rows(), panel.rows);
       const Index count = kernels::places_at_most(estimates, kRoundingRoom * reach * reach, places.data());
-      for (const Row place :
-           space_.metric.narrow(std::span(places).first(count), limit, values_.row(queries[at]),
-                                bucket.ones.data(), estimates.data(), blurs[at])) {
-        in_reach[place] = true;
-      }
+      const bool has_bits = !bucket.bits.empty();
+      if (has_bits)
+        bucket.bits.jaccard_distances(values_.row(queries[at]), std::span(places).first(count), exact.data());
+      for (Index found = 0; found < count; ++found)
+        in_reach[places[found]] |= !has_bits || exact[found] <= limit;
     }
   }
   std::vector<Row> rows;
