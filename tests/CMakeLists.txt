@@ -12,14 +12,14 @@ set(test_environment
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1
   OMPI_MCA_ess_singleton_isolated=1 OMP_WAIT_POLICY=passive)
 
-# A room's tests run alone; those tagged [ranks] run on four ranks.
+# A room's tests run alone; those tagged [ranks] run on four ranks, and hidden ones only by hand.
 get_property(rooms GLOBAL PROPERTY FLATLAND_ROOMS)
 foreach(room ${rooms})
   file(GLOB sources CONFIGURE_DEPENDS ${room}/*.cpp)
   if(sources)
     add_executable(test_${room} ${sources})
     target_link_libraries(test_${room} PRIVATE flatland_${room} test_support)
-    add_test(NAME ${room} COMMAND test_${room} "~[ranks]")
+    add_test(NAME ${room} COMMAND test_${room} "~[ranks]~[.]")
     add_test(NAME ${room}_ranks
       COMMAND ${MPIEXEC_EXECUTABLE} -n 4 --oversubscribe --bind-to none $<TARGET_FILE:test_${room}> "[ranks]")
     set_tests_properties(${room} ${room}_ranks PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 600)

@@ -16,6 +16,7 @@ namespace {
 constexpr double kSecondsForAllToFail = 2;
 constexpr double kSecondsToHearOthers = 0.5;
 constexpr std::chrono::seconds kWaitForAbort{5};
+constexpr std::chrono::milliseconds kWaitForOutput{500};
 
 bool has_launcher() {
   constexpr std::array kSigns{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "PMI_FD", "PMI_SIZE"};
@@ -111,6 +112,8 @@ void report_failure(const Comm& world, std::string_view message, int status) {
   }
   if (!is_first_to_fail(world)) std::this_thread::sleep_for(kWaitForAbort);
   fmt::print(stderr, "flatland: {} (on rank {})\n", message, world.rank());
+  // Open MPI 5 drops what a rank has printed but its launcher has not yet passed on.
+  std::this_thread::sleep_for(kWaitForOutput);
   MPI_Abort(MPI_COMM_WORLD, status);
 }
 
