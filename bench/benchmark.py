@@ -29,15 +29,18 @@ INPUTS = [
     *("glosses-70000", "noise-70000", "sheets-1000000"),
 ]
 PEERS = {
-    "tsne": ["intel-tsne", "opentsne", "manifolds-tsne"],
-    "umap": ["umap-learn", "uwot", "manifolds-umap"],
+    "tsne": ["intel-tsne", "opentsne", "fit-sne", "manifolds-tsne"],
+    "umap": ["umap-learn", "uwot", "manifolds-umap", "torchdr-umap"],
     "largevis": ["lvish"],
     "trimap": ["trimap"],
     "pacmap": ["pacmap"],
     "densmap": ["umap-learn-densmap"],
     "umap-transform": ["umap-learn-transform"],
     "tsne-transform": ["opentsne-transform"],
-    "neighbors": ["pynndescent:16", "pynndescent:24", "faiss-ivf:8", "faiss-ivf:16", "hnswlib:50", "hnswlib:100"],
+    "neighbors": [
+        *("pynndescent:16", "pynndescent:18", "pynndescent:24"),
+        *("faiss-ivf:8", "faiss-ivf:16", "hnswlib:50", "hnswlib:100"),
+    ],
     "silhouette": ["scikit-learn"],
 }
 

@@ -45,6 +45,12 @@ def opentsne(points: np.ndarray) -> Any:
     return openTSNE.TSNE(n_jobs=THREADS).fit(points)
 
 
+def fit_sne(points: np.ndarray) -> Any:
+    from fitsne import FItSNE
+
+    return FItSNE(points.astype(np.float64), nthreads=THREADS)
+
+
 def umap_learn_placer(points: np.ndarray) -> tuple[Any, Any]:
     from umap import UMAP
 
@@ -94,7 +100,9 @@ PYTHON_PEERS: dict[str, Callable[..., Any]] = {
     "umap-learn-densmap": partial(fit_transform, "umap", "UMAP", densmap=True),
     "manifolds-umap": partial(fit_transform, "manifolds_rs", "UMAP"),
     "manifolds-tsne": partial(fit_transform, "manifolds_rs", "TSNE", approx="qd"),
+    "torchdr-umap": partial(fit_transform, "torchdr", "UMAP"),
     "opentsne": opentsne,
+    "fit-sne": fit_sne,
     "intel-tsne": partial(fit_transform, "sklearnex.manifold", "TSNE", max_iter=750, n_jobs=THREADS),
     "trimap": partial(fit_transform, "trimap", "TRIMAP"),
     "pacmap": partial(fit_transform, "pacmap", "PaCMAP"),

@@ -19,7 +19,7 @@ METHODS = {
     "umap-transform": "transform (UMAP)",
     "tsne-transform": "transform (t-SNE)",
 }
-EQUAL_RECALL = 0.015
+EQUAL_RECALL = 0.005
 
 Result = dict[str, str]
 Pair = tuple[Result, Result]
