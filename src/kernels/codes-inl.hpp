@@ -100,7 +100,7 @@ HWY_INLINE Encoded quantise(const float* residual, Index cols, Residual measures
   const float product = total(products[0] + products[1]);
   const float unit = product > 0 ? measures.squared_length / product : 0;
   const float gap = unit * unit * total(squares[0] + squares[1]) - measures.squared_length;
-  const float float_error = measures.squared_length * 0x1p-23F * static_cast<float>(cols / 4 + 32);
+  const float float_error = measures.squared_length * 0x1p-23F * (static_cast<float>(cols) / 4 + 32);
   return {measures.squared_length, unit, std::sqrt(std::abs(gap) + float_error) + 4 * kShortestRow};
 }
 

@@ -73,7 +73,8 @@ TEST_CASE("sparse and dense rows of any type give the same space", "[ranks]") {
     }
     sparse.offsets.push_back(std::ssize(sparse.columns));
   }
-  CHECK(whole(context.comm, make_space(context, std::move(sparse), options).points) == expected);
+  const Space space = make_space(context, std::move(sparse), options);
+  CHECK(whole(context.comm, space.points) == expected);
 }
 
 TEST_CASE("standardized columns have unit variance", "[ranks]") {
