@@ -2,7 +2,7 @@
 
 #include "support/catch.hpp"
 #include "support/data.hpp"
-#include "support/ranks.hpp"
+#include "support/instruction_sets.hpp"
 
 namespace flatland::kernels {
 
