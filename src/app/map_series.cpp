@@ -99,10 +99,6 @@ void draw_unfinished(const Context& context, Monitor& monitor, MapJob& job, std:
   monitor.set_task("");
 }
 
-void stop_if_asked(const Context& context) {
-  if (context.comm.any(context.observer().wants_stop())) throw Stopped("stopped while measuring the maps");
-}
-
 StoredCosts read_costs(const Comm& comm, const PlannedMap& map) {
   const io::Attributes stored = io::read_record(comm, map.file.string()).attributes;
   return {stored_cost(stored, ""), stored_cost(stored, "search_")};

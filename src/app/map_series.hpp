@@ -26,9 +26,6 @@ std::vector<MethodOptions> distinct_methods(std::span<const PlannedMap> maps);
 void draw_unfinished(const Context& context, Monitor& monitor, MapJob& job, std::span<const PlannedMap> maps,
                      bool redo);
 
-/// Collective. For the time between the measures of two finished maps, when there is nothing to save.
-void stop_if_asked(const Context& context);
-
 struct StoredCosts {
   WorkCost map;
   WorkCost search;

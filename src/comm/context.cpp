@@ -4,6 +4,8 @@
 
 #include "core/bounds.hpp"
 
+#include "core/fail.hpp"
+
 namespace flatland {
 namespace {
 
@@ -22,6 +24,10 @@ Context::Context(const Comm& communicator, const RunOptions& options, Observer* 
       seed(options.seed),
       threads_(choose_threads(comm, options.threads)),
       observer_(observer) {}
+
+void stop_if_asked(const Context& context, std::string_view doing) {
+  if (context.comm.any(context.observer().wants_stop())) fail<Stopped>("stopped while {}", doing);
+}
 
 Phase::Phase(const Context& context, std::string_view name)
     : context_(context), name_(name), before_(context.comm.traffic()) {

@@ -26,6 +26,9 @@ class Context {
   mutable Observer silent_;
 };
 
+/// Collective. For times when there is nothing to save. `doing` completes "stopped while".
+void stop_if_asked(const Context& context, std::string_view doing);
+
 /// Tells the observer where a phase begins and ends. The name must outlive it.
 class Phase {
  public:

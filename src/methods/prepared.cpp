@@ -1,8 +1,7 @@
 #include "methods/prepared.hpp"
 
-#include "comm/nearby_values.hpp"
-#include "core/bounds.hpp"
-#include "neighbors/search.hpp"
+#include "comm/rows.hpp"
+#include "methods/searched.hpp"
 
 namespace flatland {
 namespace {
@@ -10,23 +9,6 @@ namespace {
 template <class T>
 std::shared_ptr<const T> shared(T value) {
   return std::make_shared<const T>(std::move(value));
-}
-
-/// The points and their neighbours, in the search's order.
-struct Searched {
-  Space space;
-  SearchState state;
-};
-
-Searched search_points(const Context& context, RowSource source, const Metric& metric,
-                       const SearchGoal& goal) {
-  Bucketed data = [&] {
-    const Phase phase(context, "bucket");
-    return sort_into_buckets(context, std::exchange(source, {}), metric);
-  }();
-  const Phase phase(context, "neighbors");
-  Neighbors neighbors = search_neighbors(context, data, goal);
-  return {std::move(data.space), {std::move(data.order), std::move(neighbors)}};
 }
 
 Searched restore_search(const Context& context, const RowSource& source, const Metric& metric,
@@ -38,14 +20,6 @@ Searched restore_search(const Context& context, const RowSource& source, const M
   const Matrix<Row> places =
       RowRoute(comm, comm.partition(source.rows), state.order.values()).deliver<Row>(as_column(numbers));
   return {{move_rows(comm, source, places.values(), owners), owners, metric}, std::move(state)};
-}
-
-/// Takes the points out of the input, so that the source is all that keeps them.
-std::pair<RowSource, Metric> take_points(const Context& context, std::optional<Points>& points,
-                                         const SpaceOptions& options) {
-  const Phase phase(context, "reduce");
-  const SpaceTransform transform(context, *points, options);
-  return {transform.rows(*std::exchange(points, std::nullopt)), transform.metric()};
 }
 
 Searched search_or_restore(const Context& context, MapInput& input, const EmbedOptions& options, Index k) {
@@ -100,34 +74,6 @@ Prepared prepare(const Context& context, MapInput input, const Partition& owners
   if (!input.labels.empty())
     prepared.data.classes = shared(route.fetch<std::int32_t>(as_column(input.labels.codes)));
   return prepared;
-}
-
-Neighbors find_neighbors(MPI_Comm communicator, Points points, const NeighborOptions& options,
-                         Observer* observer) {
-  const Context context(Comm(communicator), options, observer);
-  const Comm& comm = context.comm;
-  const Partition given = comm.partition(points.rows());
-  check_between("neighbors", options.neighbors, 1, kMostNeighbors);
-  const SearchGoal goal = search_goal(options, std::min<Index>(options.neighbors, given.rows() - 1), false);
-  std::optional<Points> held = std::exchange(points, {});
-  auto [source, metric] = take_points(context, held, options);
-  if (goal.k < options.neighbors) {
-    context.observer().note(fmt::format("neighbors lowered from {} to {}, as there are only {} rows",
-                                        options.neighbors, goal.k, given.rows()));
-  }
-  Searched searched = search_points(context, std::move(source), metric, goal);
-  searched.space.points = {};
-
-  const Matrix<Row>& order = searched.state.order;
-  Neighbors& found = searched.state.neighbors;
-  for (float& distance : found.distances.values()) distance = static_cast<float>(distance * metric.unit);
-  const NearbyValues<Row> numbers(comm, searched.space.owners, order.values(), found.indices.values());
-  for_rows(found.indices.size(),
-           [&](Index at) { found.indices.data()[at] = numbers[found.indices.data()[at]]; });
-  const RowRoute route(comm, given, order.values());
-  found.indices = route.deliver<Row>(found.indices);
-  found.distances = route.deliver<float>(found.distances);
-  return std::move(found);
 }
 
 }  // namespace flatland

@@ -23,10 +23,6 @@ MethodOptions for_twin(MethodOptions method) {
   return method;
 }
 
-void stop_if_asked(const Context& context) {
-  if (context.comm.any(context.observer().wants_stop())) fail<Stopped>("stopped while mapping the twins");
-}
-
 }  // namespace
 
 double TwinTest::twin_mean() const {
@@ -59,7 +55,7 @@ std::vector<TwinTest> test_against_twins(const Context& context, const Twins& tw
     tests[at].real = clustering_of(context, maps[at]);
   }
   for (int number = 0; number < count; ++number) {
-    stop_if_asked(context);
+    stop_if_asked(context, "mapping the twins");
     const Mapper mapper =
         twins.mapper(context.comm, number, twins.owners()[context.comm.rank()], options, planned);
     for (std::size_t at = 0; at < tests.size(); ++at) {
@@ -87,7 +83,7 @@ Tuning tune_on_twin(const Context& context, const Twins& twins, const EmbedOptio
   for (const int value : kLadder) {
     // Beyond this, t-SNE's neighbours would be all the rows.
     if (3 * Index{value} >= rows) break;
-    stop_if_asked(context);
+    stop_if_asked(context, "mapping the twins");
     Tuning tried{.method = method, .value = value, .limit = limit};
     if (parameter == Tuned::kPerplexity) tried.method.perplexity = value;
     if (parameter == Tuned::kNeighbors) tried.method.neighbors = value;

@@ -46,7 +46,7 @@ class CompareCommand : public Command {
     const Scorer scorer(runtime.comm.handle(), job.input().labels, job.points_again(), score_options(),
                         &runtime.monitor);
     for (const PlannedMap& map : maps) {
-      stop_if_asked(context);
+      stop_if_asked(context, "measuring the maps");
       add_trial(context, scorer, map);
     }
     twins_.test(context, distinct_methods(maps),

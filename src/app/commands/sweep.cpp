@@ -169,7 +169,7 @@ class SweepCommand : public Command {
     }
     std::set<std::string> remarks;
     for (const PlannedMap& map : maps) {
-      stop_if_asked(context);
+      stop_if_asked(context, "measuring the maps");
       Scores scores = scorer.score(io::read_map(context, map.file.string()).points);
       for (const Score& score : scores.measures) {
         if (!score.note.empty()) remarks.insert(remark_on(score));
