@@ -97,6 +97,7 @@ def sklearn_silhouette(points: np.ndarray, labels: np.ndarray) -> Any:
 
 PYTHON_PEERS: dict[str, Callable[..., Any]] = {
     "umap-learn": partial(fit_transform, "umap", "UMAP"),
+    "umap-learn-adam": partial(fit_transform, "umap", "UMAP", compatibility_layout=False),
     "umap-learn-densmap": partial(fit_transform, "umap", "UMAP", densmap=True),
     "manifolds-umap": partial(fit_transform, "manifolds_rs", "UMAP"),
     "manifolds-tsne": partial(fit_transform, "manifolds_rs", "TSNE", approx="qd"),
