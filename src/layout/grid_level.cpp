@@ -13,6 +13,12 @@ constexpr Index kCoarseLead = GridBricks::kCoarseLead;
 constexpr Index kRadius = GridBricks::kRadius;
 constexpr Index kStencilBlock = 8192;
 
+void assign_zeros(Buffer<float>& values, Index size) {
+  values.resize(size);
+  for_blocks(size, 8 * kStencilBlock,
+             [&](Range block) { std::fill_n(&values[block.begin], block.size(), 0.0F); });
+}
+
 }  // namespace
 
 void GridLevel::reset(Index dims, const GridBox& window) {
@@ -29,8 +35,8 @@ void GridLevel::reset(Index dims, const GridBox& window) {
   }
   margin_ = round_up((kRadius + kCoarseLead) * reach + 64, 32);
   const Index size = span_ + 2 * margin_;
-  masses_.assign(size, 0.0F);
-  potential_.assign(size, 0.0F);
+  assign_zeros(masses_, size);
+  assign_zeros(potential_, size);
   resampled_.resize(size);
   // Filters write all but the margins before they read.
   for (Buffer<float>& values : std::span(partly_filtered_).first(dims - 1)) {
@@ -83,7 +89,7 @@ void GridLevel::prolong_from(GridLevel& coarser) {
   GridBox in_reach = window_;
   for (Range& side : in_reach) side = {divide_up(side.begin, 2), divide_up(side.end, 2) + kCoarseLead};
   const GridBox nodes = overlap(in_reach, coarser.window());
-  std::ranges::fill(resampled_, 0.0F);
+  assign_zeros(resampled_, std::ssize(resampled_));
   for_lines(nodes, [&](const GridVector& node) {
     float* spread = under(node);
     const float* potential = coarser.potential().at(node);

@@ -17,6 +17,8 @@ constexpr double kNodesPerRow = 4;
 constexpr double kLeastNodes = 1 << 17;
 /// A map in three dimensions fills more nodes, and loses neighbours on a grid that is too coarse.
 constexpr double kMoreInSpace = 4;
+/// Until the neighbours settle, half of that serves as well.
+constexpr double kMoreWhileRough = 2;
 /// A Gaussian moves to a coarser grid while it is this many steps wide there.
 constexpr double kLeastWidth = 0.95;
 /// The grid cannot tell Gaussians apart that are narrower than this many steps, so one filter serves them.
@@ -92,7 +94,7 @@ double energy_of(const Comm& comm, const GridBricks& bricks, GridLevel& level) {
 GridVector StudentField::lay_out_grid(const Comm& comm, MatrixView<const float> own, Index all_rows) {
   const Extremes extremes = extremes_of(comm, own);
   const double most_nodes = std::max(kLeastNodes, kNodesPerRow * static_cast<double>(all_rows)) *
-                            (own.cols() == 3 ? kMoreInSpace : 1);
+                            (own.cols() < 3 ? 1 : (is_rough_ ? kMoreWhileRough : kMoreInSpace));
   GridVector nodes{1, 1, 1};
   for (double spacing = kFinestSpacing * std::sqrt(std::min(dof_, 1.0));; spacing *= 1.125) {
     frame_.nodes_per_unit = static_cast<float>(1 / spacing);
@@ -119,7 +121,8 @@ void StudentField::deposit_on_whole_grid(const Comm& comm, MatrixView<const floa
   frame_.strides = levels_[0].strides();
   const std::span<float> masses = levels_[0].all_masses();
   // A copy of the grid for a further thread pays only if it gets enough points.
-  const Index copies = std::clamp<Index>(8 * own.rows() / std::ssize(masses), 1, thread_count());
+  const Index nodes_touched = own.rows() << (2 * own.cols());
+  const Index copies = std::clamp<Index>(nodes_touched * 3 / 4 / std::ssize(masses), 1, thread_count());
   const Partition shares = Partition::even(own.rows(), copies);
   partial_masses_.resize(copies);
   for_blocks(copies, 1, [&](Range copy) {

@@ -16,6 +16,9 @@ class StudentField {
  public:
   explicit StudentField(double dof) : dof_(dof) {}
 
+  /// Lets a map in three dimensions have a coarser grid.
+  void set_rough(bool is_rough) { is_rough_ = is_rough; }
+
   /// Collective. Returns the kernel's sum over all ordered pairs of distinct points.
   double update(const Comm& comm, MatrixView<const float> own, Index all_rows);
 
@@ -34,6 +37,7 @@ class StudentField {
   void convolve(Index dims, Index top, double reach);
 
   double dof_;
+  bool is_rough_ = false;
   kernels::GridFrame frame_;
   /// Every rank holds the whole of a grid of up to so many nodes.
   Index most_whole_nodes_ = 0;

@@ -48,10 +48,11 @@ class ExactStudentRepulsion : public ForceTerm {
 
 class GridStudentRepulsion : public ForceTerm {
  public:
-  explicit GridStudentRepulsion(double dof) : field_(dof) {}
+  GridStudentRepulsion(double dof, int rough_epochs) : field_(dof), rough_epochs_(rough_epochs) {}
 
   void prepare(const Epoch& epoch) override {
     const Comm& comm = epoch.context.comm;
+    field_.set_rough(epoch.number < rough_epochs_);
     const Traffic before = comm.traffic();
     const double total = field_.update(comm, epoch.own, epoch.all_rows);
     comm.count_as_cells(before);
@@ -65,6 +66,7 @@ class GridStudentRepulsion : public ForceTerm {
 
  private:
   StudentField field_;
+  int rough_epochs_;
   float factor_ = 0;
 };
 
@@ -74,8 +76,8 @@ std::unique_ptr<ForceTerm> exact_student_repulsion(double dof) {
   return std::make_unique<ExactStudentRepulsion>(static_cast<float>(dof));
 }
 
-std::unique_ptr<ForceTerm> grid_student_repulsion(double dof) {
-  return std::make_unique<GridStudentRepulsion>(dof);
+std::unique_ptr<ForceTerm> grid_student_repulsion(double dof, int rough_epochs) {
+  return std::make_unique<GridStudentRepulsion>(dof, rough_epochs);
 }
 
 }  // namespace flatland
