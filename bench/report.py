@@ -20,6 +20,8 @@ METHODS = {
     "tsne-transform": "transform (t-SNE)",
 }
 EQUAL_RECALL = 0.005
+# These get a row of their own, beside that of the fastest peer at its defaults.
+NOT_AT_DEFAULTS = {"umap-learn-adam"}
 
 Result = dict[str, str]
 Pair = tuple[Result, Result]
@@ -34,6 +36,8 @@ def pairs() -> list[Pair]:
         if ours is None:
             continue
         peers = [row for row in rows.values() if row["cpu"] == ours["cpu"]]
+        found += [(ours, row) for row in peers if row["program"] in NOT_AT_DEFAULTS]
+        peers = [row for row in peers if row["program"] not in NOT_AT_DEFAULTS]
         if job == "neighbors":
             peers = [row for row in peers if float(row["recall"]) >= float(ours["recall"]) - EQUAL_RECALL]
         if peers:
@@ -59,10 +63,10 @@ def table(chosen: list[Pair], quality: list[str]) -> str:
 
 def plot(chosen: list[Pair]) -> None:
     figure, axes = plt.subplots(figsize=(7, 1 + 0.2 * len(chosen)), layout="constrained")
-    names = [f"{METHODS[ours['job']]}, {ours['data']}" for ours, _ in chosen]
+    names = [f"{METHODS[ours['job']]}, {ours['data']}: {peer['program']}" for ours, peer in chosen]
     axes.bar_label(axes.barh(names, [speed_up(pair) for pair in chosen], color="#3b75af"), fmt="%.1f", padding=2)
     axes.axvline(10, color="0.3", linestyle=":")
-    axes.set(xscale="log", xlim=(1, None), xlabel="Times faster than the fastest peer that was run")
+    axes.set(xscale="log", xlim=(1, None), xlabel="Times faster than the peer")
     axes.margins(x=0.1, y=0.01)
     axes.invert_yaxis()
     figure.savefig(PLOT, dpi=90)
