@@ -65,7 +65,9 @@ def test_a_job_that_is_warned_requeues_and_ends_with_the_same_bits(slurm, launch
     script = ["slurm/embed.sbatch", "--epochs", 5000]
     job = slurm("sbatch", "--parsable", *script, FLATLAND_LAUNCHER=launcher).stdout.strip()
     wait_until(lambda: "epochs ..." in logs())
-    settings.write_text(usual)
+    # In one step, since the other task may be reading it.
+    settings.with_suffix(".new").write_text(usual)
+    settings.with_suffix(".new").replace(settings)
     slurm("scancel", "--batch", "--signal=USR1", job)
     wait_for_all(slurm)
     assert "run the same command again" in logs()
