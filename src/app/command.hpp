@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "app/arguments.hpp"
-#include "app/monitor.hpp"
+#include "app/cli/arguments.hpp"
+#include "app/process/monitor.hpp"
 #include "comm/comm.hpp"
 
 namespace flatland::app {

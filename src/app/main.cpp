@@ -1,9 +1,9 @@
 #include <cstdio>
 #include <new>
 
-#include "app/call.hpp"
-#include "app/hdf5_scout.hpp"
-#include "app/launch.hpp"
+#include "app/cli/call.hpp"
+#include "app/process/hdf5_scout.hpp"
+#include "app/process/launch.hpp"
 #include "core/fail.hpp"
 
 namespace flatland::app {

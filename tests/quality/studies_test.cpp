@@ -1,9 +1,9 @@
 #include <cmath>
 
 #include "plain.hpp"
-#include "quality/curve_fit.hpp"
-#include "quality/twin_test.hpp"
-#include "quality/uniform_clumping.hpp"
+#include "quality/studies/curve_fit.hpp"
+#include "quality/studies/twin_test.hpp"
+#include "quality/studies/uniform_clumping.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"
 #include "support/ranks.hpp"

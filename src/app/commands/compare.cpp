@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "app/command.hpp"
-#include "app/hdf5_scout.hpp"
-#include "app/map_series.hpp"
-#include "app/method_titles.hpp"
-#include "app/score_output.hpp"
-#include "app/twin_study.hpp"
+#include "app/maps/map_series.hpp"
+#include "app/maps/method_titles.hpp"
+#include "app/maps/twin_study.hpp"
+#include "app/process/hdf5_scout.hpp"
+#include "app/scores/score_output.hpp"
 #include "core/bounds.hpp"
 #include "core/fail.hpp"
 #include "io/output.hpp"

@@ -1,6 +1,6 @@
 #include "app/command.hpp"
-#include "app/map_job.hpp"
-#include "app/twin_study.hpp"
+#include "app/maps/map_job.hpp"
+#include "app/maps/twin_study.hpp"
 
 namespace flatland::app {
 namespace {

@@ -1,5 +1,5 @@
 #include "app/command.hpp"
-#include "app/synthetic.hpp"
+#include "app/inputs/synthetic.hpp"
 #include "io/result.hpp"
 
 namespace flatland::app {

@@ -1,8 +1,8 @@
 #include "flatland/neighbors.hpp"
 
 #include "app/command.hpp"
-#include "app/map_job.hpp"
-#include "app/records.hpp"
+#include "app/maps/map_job.hpp"
+#include "app/maps/records.hpp"
 #include "core/fail.hpp"
 #include "io/output.hpp"
 #include "neighbors/metric.hpp"

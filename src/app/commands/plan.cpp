@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "app/command.hpp"
-#include "app/map_job.hpp"
+#include "app/maps/map_job.hpp"
 #include "app/sizing/byte_sizes.hpp"
 #include "core/fail.hpp"
 #include "report/table.hpp"

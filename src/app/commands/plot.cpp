@@ -3,8 +3,8 @@
 #include <limits>
 
 #include "app/command.hpp"
-#include "app/method_titles.hpp"
-#include "app/original_points.hpp"
+#include "app/inputs/original_points.hpp"
+#include "app/maps/method_titles.hpp"
 #include "core/fail.hpp"
 #include "flatland/score.hpp"
 #include "io/columns.hpp"

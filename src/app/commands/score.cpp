@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "app/command.hpp"
-#include "app/score_output.hpp"
+#include "app/scores/score_output.hpp"
 #include "core/fail.hpp"
 #include "io/result.hpp"
 

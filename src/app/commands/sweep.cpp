@@ -2,14 +2,14 @@
 #include <set>
 
 #include "app/command.hpp"
-#include "app/hdf5_scout.hpp"
-#include "app/map_series.hpp"
-#include "app/score_output.hpp"
-#include "app/sweep_results.hpp"
+#include "app/maps/map_series.hpp"
+#include "app/process/hdf5_scout.hpp"
+#include "app/scores/score_output.hpp"
+#include "app/scores/sweep_results.hpp"
 #include "core/bounds.hpp"
 #include "core/fail.hpp"
 #include "io/output.hpp"
-#include "quality/uniform_clumping.hpp"
+#include "quality/studies/uniform_clumping.hpp"
 
 namespace flatland::app {
 namespace {

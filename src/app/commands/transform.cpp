@@ -1,9 +1,9 @@
 #include "flatland/transform.hpp"
 
 #include "app/command.hpp"
-#include "app/map_job.hpp"
-#include "app/original_points.hpp"
-#include "app/records.hpp"
+#include "app/inputs/original_points.hpp"
+#include "app/maps/map_job.hpp"
+#include "app/maps/records.hpp"
 #include "core/fail.hpp"
 
 namespace flatland::app {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/inputs.hpp"
+#include "app/inputs/input_arguments.hpp"
 #include "app/sizing/machine.hpp"
 #include "app/sizing/memory_model.hpp"
 
