@@ -36,12 +36,12 @@ Matrix<float> Classes::sorted(MatrixView<const float> all) const {
   return result;
 }
 
-Centroids::Centroids(const Comm& comm, MatrixView<const float> sorted, const Partition& members)
-    : centres(members.parts(), sorted.cols(), 0), scatters(members.parts(), 0), squares(members.parts(), 0) {
-  // One rank sums a whole class, in row order, so that the bits do not depend on the rank count.
-  const Range own = Partition::even(members.parts(), comm.size())[comm.rank()];
-  for_rows(own.size(), [&](Index at) {
-    const Index group = own.begin + at;
+Centroids::Centroids(MatrixView<const float> sorted, const Partition& members)
+    : centres(members.parts(), sorted.cols(), 0),
+      scatters(members.parts(), 0),
+      variances(members.parts(), 0) {
+  // One thread sums a whole class, in row order, so that the bits do not depend on their number.
+  for_rows(members.parts(), [&](Index group) {
     const Range places = members[group];
     const auto size = static_cast<double>(places.size());
     const std::span<double> centre = centres.row(group);
@@ -51,13 +51,10 @@ Centroids::Centroids(const Comm& comm, MatrixView<const float> sorted, const Par
     for (double& value : centre) value /= size;
     for (Index place = places.begin; place < places.end; ++place) {
       const double square = squared_gap(sorted.row(place), centre);
-      squares[group] += square;
+      variances[group] += square / size;
       scatters[group] += std::sqrt(square) / size;
     }
   });
-  comm.merge_disjoint(centres.values());
-  comm.merge_disjoint<double>(scatters);
-  comm.merge_disjoint<double>(squares);
 }
 
 }  // namespace flatland::quality

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "comm/comm.hpp"
+#include "core/partition.hpp"
 #include "core/statistics.hpp"
 #include "flatland/matrix.hpp"
 
@@ -29,14 +29,14 @@ struct Classes {
 
 /// The centre and the spread of each class.
 struct Centroids {
-  /// Collective. `sorted` is in the order of `members`, and the same on every rank.
-  Centroids(const Comm& comm, MatrixView<const float> sorted, const Partition& members);
+  /// `sorted` is in the order of `members`.
+  Centroids(MatrixView<const float> sorted, const Partition& members);
 
   Matrix<double> centres;
   /// The mean distance from the centre.
   std::vector<double> scatters;
-  /// The sum of squared distances from the centre.
-  std::vector<double> squares;
+  /// The mean squared distance from the centre.
+  std::vector<double> variances;
 };
 
 }  // namespace flatland::quality

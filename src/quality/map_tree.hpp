@@ -23,7 +23,7 @@ class MapTree {
   /// How many queries a measure can afford: the tree prunes well only in few dimensions.
   Budget budget() const;
 
-  /// The k nearest other rows, nearest first. There must be that many.
+  /// The k nearest other rows, in any order. There must be that many.
   std::vector<Neighbor> nearest(Row row, Index k) const;
 
   /// The number of other rows that are nearer than a radius, or at the same spot.
@@ -37,13 +37,15 @@ class MapTree {
 
   Split split(MatrixView<const float> map, Range places);
 
-  /// Calls `visitor(place, squared distance)` for rows nearer than `limit`, which the visitor may lower.
+  /// Calls `visitor(places, squared distances)` for each leaf that may hold a row nearer than `limit`, which
+  /// the visitor may lower.
   template <class Visitor>
   void search(Index node, Range places, Index query, const float& limit, Visitor& visitor) const;
 
   std::vector<Row> row_at_;
   std::vector<Row> place_of_;
-  Matrix<float> points_;
+  /// A row for each column of the map, by place, and padded so that every leaf can be read at full length.
+  Matrix<float> columns_;
   /// Node i has the children 2i + 1 and 2i + 2, which halve its places. Leaves have no entry.
   std::vector<Split> splits_;
 };

@@ -6,8 +6,10 @@
 #include <limits>
 #include <optional>
 
+#include "comm/rows.hpp"
 #include "kernels/mutual_sums.hpp"
 #include "kernels/query_tiles.hpp"
+#include "quality/classes.hpp"
 #include "quality/sampling.hpp"
 
 namespace flatland::quality {
@@ -39,21 +41,81 @@ class RowSilhouette {
   double nearest_other_ = std::numeric_limits<double>::infinity();
 };
 
-void tile_silhouettes(MatrixView<const float> sorted, const Partition& members, std::span<const Row> places,
-                      std::span<double> silhouettes, const ClassSample* sample) {
-  const QueryTile tile(sorted, places);
-  QueryTile::PerQuery<RowSilhouette> found;
-  for (Index group = 0; group < members.parts(); ++group) {
-    const Range rows = members[group];
-    const Range met = sample != nullptr ? sample->members[group] : rows;
-    QueryTile::PerQuery<double> sums =
-        tile.distance_sums((sample != nullptr ? sample->rows.view() : sorted).slice(met.begin, met.size()));
-    for (double& sum : sums) sum *= static_cast<double>(rows.size()) / static_cast<double>(met.size());
-    for (std::size_t query = 0; query < places.size(); ++query)
-      found[query].add(places[query], rows, sums[query]);
+/// Compares a row only with its own class and with those that may be the nearest other. Its mean distance to
+/// a class is at least that to the centroid, and at most the root of its mean squared distance.
+class NearClasses {
+ public:
+  NearClasses(MatrixView<const float> sorted, const Partition& members, const ClassSample* sample)
+      : sorted_(sorted),
+        members_(members),
+        met_rows_(sample != nullptr ? sample->rows.view() : sorted),
+        met_members_(sample != nullptr ? sample->members : members),
+        centroids_(met_rows_, met_members_) {}
+
+  void take_silhouettes(std::span<const Row> places, std::span<double> silhouettes) const {
+    std::vector<RowSilhouette> found(places.size());
+    const std::vector<std::vector<Row>> visitors = visitors_among(places);
+    for (Index group = 0; group < members_.parts(); ++group) {
+      const std::span<const Row> all = visitors[group];
+      for (Index first = 0; first < std::ssize(all); first += QueryTile::kQueries) {
+        visit(group, places, all.subspan(first, std::min(QueryTile::kQueries, std::ssize(all) - first)),
+              found);
+      }
+    }
+    std::ranges::transform(found, silhouettes.begin(), &RowSilhouette::value);
   }
-  for (std::size_t query = 0; query < places.size(); ++query) silhouettes[query] = found[query].value();
-}
+
+  /// Of all pairs of rows, by a sample.
+  double share_compared() const {
+    constexpr Index kSampledRows = 256;
+    const std::vector<Row> places = Random(0, "near classes").sample(sorted_.rows(), kSampledRows);
+    const std::vector<std::vector<Row>> visitors = visitors_among(places);
+    Index pairs = 0;
+    for (Index group = 0; group < members_.parts(); ++group)
+      pairs += std::ssize(visitors[group]) * members_[group].size();
+    return static_cast<double>(pairs) / static_cast<double>(std::ssize(places) * sorted_.rows());
+  }
+
+ private:
+  /// For each class, which of the places are compared with it.
+  std::vector<std::vector<Row>> visitors_among(std::span<const Row> places) const {
+    std::vector<std::vector<Row>> visitors(members_.parts());
+    std::vector<double> floors(members_.parts());
+    for (Row at = 0; at < places.size(); ++at) {
+      const Index own = members_.owner(places[at]);
+      double ceiling = std::numeric_limits<double>::infinity();
+      for (Index group = 0; group < members_.parts(); ++group) {
+        floors[group] = squared_gap(sorted_.row(places[at]), centroids_.centres.row(group));
+        if (group != own) ceiling = std::min(ceiling, floors[group] + centroids_.variances[group]);
+      }
+      for (Index group = 0; group < members_.parts(); ++group) {
+        if (group == own || floors[group] <= ceiling) visitors[group].push_back(at);
+      }
+    }
+    return visitors;
+  }
+
+  /// For one tile of visitors.
+  void visit(Index group, std::span<const Row> places, std::span<const Row> visitors,
+             std::span<RowSilhouette> found) const {
+    QueryTile::PerQuery<Row> queries{};
+    std::ranges::transform(visitors, queries.begin(), [&](Row at) { return places[at]; });
+    const Range met = met_members_[group];
+    const QueryTile tile(sorted_, std::span(queries).first(visitors.size()));
+    const QueryTile::PerQuery<double> sums = tile.distance_sums(met_rows_.slice(met.begin, met.size()));
+    const double rows_per_met = static_cast<double>(members_[group].size()) / static_cast<double>(met.size());
+    for (std::size_t query = 0; query < visitors.size(); ++query) {
+      found[visitors[query]].add(queries[query], members_[group], rows_per_met * sums[query]);
+    }
+  }
+
+  MatrixView<const float> sorted_;
+  const Partition& members_;
+  /// All rows, or the sample that stands for them.
+  MatrixView<const float> met_rows_;
+  const Partition& met_members_;
+  Centroids centroids_;
+};
 
 /// Some rows of one class.
 struct ClassBlock {
@@ -139,22 +201,22 @@ ClassSample::ClassSample(MatrixView<const float> sorted, const Partition& all_me
   rows = {std::move(values), members.rows(), sorted.cols()};
 }
 
-void silhouettes_of(MatrixView<const float> sorted, const Partition& members, std::span<const Row> places,
-                    std::span<double> silhouettes, const ClassSample* sample) {
-  for (Index first = 0; first < std::ssize(places); first += QueryTile::kQueries) {
-    const Index count = std::min<Index>(QueryTile::kQueries, std::ssize(places) - first);
-    tile_silhouettes(sorted, members, places.subspan(first, count), silhouettes.subspan(first, count),
-                     sample);
-  }
+std::vector<double> silhouettes_of(MatrixView<const float> sorted, const Partition& members) {
+  std::vector<double> silhouettes(sorted.rows());
+  NearClasses(sorted, members, nullptr).take_silhouettes(numbers_of({0, sorted.rows()}), silhouettes);
+  return silhouettes;
 }
 
 Buffer<double> shared_silhouettes(const Comm& comm, MatrixView<const float> sorted, const Partition& members,
                                   std::span<const Row> places, const ClassSample* sample) {
-  if (sample == nullptr && std::ssize(places) == sorted.rows()) {
+  // Enough to fill the tiles of the classes that only some of them visit.
+  constexpr Index kPlacesInBlock = 256;
+  const NearClasses near(sorted, members, sample);
+  if (sample == nullptr && std::ssize(places) == sorted.rows() && near.share_compared() > 0.5) {
     if (auto all = mutual_silhouettes(comm, sorted, members)) return std::move(*all);
   }
-  return shared_terms(comm, std::ssize(places), QueryTile::kQueries, [&](Range block, std::span<double> out) {
-    silhouettes_of(sorted, members, places.subspan(block.begin, block.size()), out, sample);
+  return shared_terms(comm, std::ssize(places), kPlacesInBlock, [&](Range block, std::span<double> out) {
+    near.take_silhouettes(places.subspan(block.begin, block.size()), out);
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "comm/comm.hpp"
 #include "core/random.hpp"
@@ -16,12 +17,11 @@ struct ClassSample {
   Partition members;
 };
 
-/// Writes the silhouettes of the rows `places` of `sorted`, whose classes are the parts of `members`. There
-/// are at least two classes, none of them empty.
-void silhouettes_of(MatrixView<const float> sorted, const Partition& members, std::span<const Row> places,
-                    std::span<double> silhouettes, const ClassSample* sample = nullptr);
+/// The silhouette of each row of `sorted`, whose classes are the parts of `members`. There are at least two
+/// classes, none of them empty.
+std::vector<double> silhouettes_of(MatrixView<const float> sorted, const Partition& members);
 
-/// Collective. The same for ascending places, with the work shared out and the result on every rank.
+/// Collective. The same for some ascending places, with the work shared out and the result on every rank.
 Buffer<double> shared_silhouettes(const Comm& comm, MatrixView<const float> sorted, const Partition& members,
                                   std::span<const Row> places, const ClassSample* sample);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <map>
 #include <optional>
 
@@ -33,18 +34,23 @@ class Geometry {
 
 /// What is the same for all maps of the same rows.
 struct Reference {
+  /// What `make()` gave when this name was first asked for. A measure keeps here what it finds of the points.
+  template <class Make>
+  const auto& once(const std::string& name, Make make) {
+    if (!kept.contains(name)) kept.emplace(name, make());
+    return std::any_cast<const decltype(make())&>(kept.at(name));
+  }
+
   ScoreOptions options;
   std::vector<std::string> label_names;
   Index label_rows = 0;
   Classes classes;
   std::optional<Geometry> points;
   std::optional<Pairs> pairs;
-  /// Of all the points' values.
-  std::optional<double> total_squares;
-  /// By the number of components.
-  std::map<Index, double> pca_losses;
+
   /// Of every row, in the partition of the points; only for the recall of single rows.
   std::optional<Matrix<Row>> searched_neighbors;
+  std::map<std::string, std::any> kept;
 };
 
 /// A map being measured.

@@ -46,6 +46,39 @@ TEST_CASE("large classes get the same silhouette, with or without a far row") {
       [&] { CHECK(score_alone("silhouette", map, labels).value == Approx(expected).margin(1e-6)); });
 }
 
+TEST_CASE("the nearest class is not the one with the nearest centroid") {
+  // The second class surrounds the first at a distance of 100, and the third lies 10 away from it.
+  const Matrix<float> map({-1, -100, 10, 50, 1, 100, 10, 50}, 8, 1);
+  const Scores scores = score(MPI_COMM_SELF, map.view(), cyclic_labels(8, 4));
+  CHECK(scores.label_silhouettes.at(0).silhouette == Approx((9.0 / 11 + 7.0 / 9) / 2));
+}
+
+TEST_CASE("a triplet that is tied in one space alone counts half") {
+  const auto rounded = [](Matrix<float> rows) {
+    for (float& value : rows.values()) value = std::round(2 * value);
+    return rows;
+  };
+  constexpr Index kRows = 90;
+  const Matrix<float> points = rounded(noise(kRows, 3));
+  const Matrix<float> map = rounded(rough_map(points, 1));
+  const auto order = [](const Matrix<float>& rows, Index anchor, Index a, Index b) {
+    const double lead =
+        squared_distance(rows.row(anchor), rows.row(a)) - squared_distance(rows.row(anchor), rows.row(b));
+    return std::clamp(lead, -1.0, 1.0);
+  };
+  double errors = 0;
+  for (Index anchor = 0; anchor < kRows; ++anchor) {
+    for (Index a = 0; a < kRows; ++a) {
+      for (Index b = 0; b < a; ++b) {
+        if (a != anchor && b != anchor)
+          errors += std::abs(order(points, anchor, a, b) - order(map, anchor, a, b)) / 2;
+      }
+    }
+  }
+  const double triplets = kRows * (kRows - 1) * (kRows - 2) / 2.0;
+  CHECK(score_alone("triplet_accuracy", map, {}, points.view()).value == Approx(1 - errors / triplets));
+}
+
 TEST_CASE("the centroid measures equal a hand calculation") {
   // Centroids 1, 12 and 30, with mean distances 1, 2 and 0 from them.
   const Matrix<float> map({0, 10, 30, 2, 14}, 5, 1);

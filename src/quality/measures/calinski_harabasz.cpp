@@ -1,5 +1,4 @@
 #include <limits>
-#include <numeric>
 
 #include "quality/measures.hpp"
 
@@ -8,7 +7,7 @@ namespace {
 
 Score calinski_harabasz(Subject& subject) {
   const Partition& members = subject.reference.classes.members;
-  const Centroids centroids(subject.context.comm, subject.sorted(), members);
+  const Centroids centroids(subject.sorted(), members);
   const auto rows = static_cast<double>(members.rows());
   const auto classes = static_cast<double>(members.parts());
   const auto size_of = [&](Index group) { return static_cast<double>(members[group].size()); };
@@ -20,10 +19,11 @@ Score calinski_harabasz(Subject& subject) {
     }
   }
   double between = 0;
+  double within = 0;
   for (Index group = 0; group < members.parts(); ++group) {
     between += size_of(group) * squared_gap(centroids.centres.row(group), std::span(centre));
+    within += size_of(group) * centroids.variances[group];
   }
-  const double within = std::accumulate(centroids.squares.begin(), centroids.squares.end(), 0.0);
   if (within > 0) return exact(between / (classes - 1) / (within / (rows - classes)));
 
   const std::span<const float> first = subject.sorted().row(0);

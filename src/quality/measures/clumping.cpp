@@ -23,7 +23,8 @@ Score clumping(Subject& subject) {
   const std::vector<Row> rows = choose_rows(subject.context, subject.options, subject.rows(), tree.budget());
   const Buffer<double> counts = shared_terms(subject.context.comm, std::ssize(rows), [&](Index at) {
     const std::vector<MapTree::Neighbor> nearest = tree.nearest(rows[at], c);
-    const double squared_alpha = nearest.back().squared_distance;
+    const double squared_alpha =
+        std::ranges::max(nearest, {}, &MapTree::Neighbor::squared_distance).squared_distance;
     if (as_printed) {
       const double squared_radius = std::pow(share * std::sqrt(squared_alpha) * unit, power) / (unit * unit);
       return static_cast<double>(tree.count_within(rows[at], static_cast<float>(squared_radius)));

@@ -30,7 +30,7 @@ Rival worst_rival(const Centroids& centroids, Index group) {
 
 Score davies_bouldin(Subject& subject) {
   const Classes& classes = subject.reference.classes;
-  const Centroids centroids(subject.context.comm, subject.sorted(), classes.members);
+  const Centroids centroids(subject.sorted(), classes.members);
 
   const Buffer<double> ratios = shared_terms(subject.context.comm, classes.count(), [&](Index group) {
     return worst_rival(centroids, group).ratio;

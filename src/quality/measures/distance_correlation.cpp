@@ -2,29 +2,26 @@
 #include <cmath>
 
 #include "quality/measures.hpp"
+#include "quality/ranks.hpp"
 
 namespace flatland::quality {
 namespace {
 
 /// Ranks less their mean. Equal values share the mean of their ranks.
-std::vector<double> centred_ranks(std::span<const float> values) {
-  using Entry = std::pair<float, Row>;
-  std::vector<Entry> sorted;
-  for (const float value : values) sorted.emplace_back(value, static_cast<Row>(sorted.size()));
-  std::ranges::sort(sorted, {}, &Entry::first);
-  std::vector<double> ranks(values.size());
-  for (Index begin = 0, end = 0; begin < std::ssize(sorted); begin = end) {
-    while (end < std::ssize(sorted) && sorted[end].first == sorted[begin].first) ++end;
-    const double rank = static_cast<double>(begin + end - std::ssize(sorted)) / 2;
-    for (Index at = begin; at < end; ++at) ranks[sorted[at].second] = rank;
+Buffer<double> centred(std::span<const Row> ranks) {
+  Buffer<Row> ties(ranks.size(), 0);
+  for (const Row rank : ranks) ++ties[rank];
+  Buffer<double> result(ranks.size());
+  for (std::size_t at = 0; at < ranks.size(); ++at) {
+    result[at] = ranks[at] + (ties[ranks[at]] - static_cast<double>(ranks.size())) / 2;
   }
-  return ranks;
+  return result;
 }
 
 /// NaN if either side is constant.
-double spearman(std::span<const float> first, std::span<const float> second) {
-  const std::vector<double> x = centred_ranks(first);
-  const std::vector<double> y = centred_ranks(second);
+double spearman(std::span<const Row> first_ranks, std::span<const Row> second_ranks) {
+  const Buffer<double> x = centred(first_ranks);
+  const Buffer<double> y = centred(second_ranks);
   double xy = 0;
   double xx = 0;
   double yy = 0;
@@ -36,37 +33,47 @@ double spearman(std::span<const float> first, std::span<const float> second) {
   return xy / std::sqrt(xx * yy);
 }
 
-/// The distances of every `batches`-th anchor. Complete pairs are listed from both ends, and taken once.
-std::vector<float> batch_of(const Pairs& pairs, const Matrix<float>& distances, Index batch, Index batches) {
+/// The first term is the value. The others, from disjoint batches of anchors, give its error.
+Index batches_of(const Pairs& pairs) {
+  return pairs.complete ? 0 : std::min<Index>(20, std::ssize(pairs.anchors));
+}
+
+/// Complete pairs are listed from both ends, and taken once.
+Buffer<Row> ranks_in_term(const Pairs& pairs, const Matrix<float>& distances, Index term) {
   std::vector<float> values;
-  for (Index anchor = batch; anchor < distances.rows(); anchor += batches) {
+  const Index step = term == 0 ? 1 : batches_of(pairs);
+  for (Index anchor = std::max<Index>(term - 1, 0); anchor < distances.rows(); anchor += step) {
     const std::span<const float> row =
         distances.row(anchor).first(pairs.complete ? anchor : distances.cols());
     values.insert(values.end(), row.begin(), row.end());
   }
-  return values;
+  return ranks_of(values);
+}
+
+std::vector<Buffer<Row>> ranks_in_terms(const Pairs& pairs, const Matrix<float>& distances) {
+  std::vector<Buffer<Row>> ranks(1 + batches_of(pairs));
+  for_blocks(std::ssize(ranks), 1,
+             [&](Range term) { ranks[term.begin] = ranks_in_term(pairs, distances, term.begin); });
+  return ranks;
 }
 
 Score distance_correlation(Subject& subject) {
   if (subject.rows() < 3) return undefined("it needs at least 3 rows");
   const Comm& comm = subject.context.comm;
   const Pairs& pairs = subject.pairs();
-  const Matrix<float>& data = subject.reference.points->distances(comm, pairs);
+  const auto& data = subject.reference.once("ranked distances", [&] {
+    return ranks_in_terms(pairs, subject.reference.points->distances(comm, pairs));
+  });
   const Matrix<float>& map = subject.map.distances(comm, pairs);
-
-  // The first term is the value. The others, from disjoint batches of anchors, give its error.
-  const Index batches = pairs.complete ? 0 : std::min<Index>(20, data.rows());
-  Buffer<double> terms = shared_terms(comm, 1 + batches, [&](Index term) {
-    const Index batch = std::max<Index>(term - 1, 0);
-    const Index step = term == 0 ? 1 : batches;
-    return spearman(batch_of(pairs, data, batch, step), batch_of(pairs, map, batch, step));
+  Buffer<double> terms = shared_terms(comm, std::ssize(data), [&](Index term) {
+    return spearman(data[term], ranks_in_term(pairs, map, term));
   });
   if (std::isnan(terms[0])) return undefined("all distances are equal, in the data or on the map");
   Score score = exact(terms[0]);
   if (!pairs.complete) {
     std::ranges::replace_if(
         terms, [](double term) { return std::isnan(term); }, 0.0);
-    score.sample = data.rows();
+    score.sample = map.rows();
     score.standard_error = estimate(std::span(terms).subspan(1), kEndless).standard_error;
   }
   return score;

@@ -55,8 +55,7 @@ double rebuilding_loss(const Comm& comm, Reference& reference, MatrixView<const 
   const MatrixView<const float> points = space.points;
   const Index first_row = space.owners[comm.rank()].begin;
   const std::vector<Direction> basis = basis_of(map);
-  if (!reference.total_squares) reference.total_squares = total_squares(comm, points);
-  const double total = *reference.total_squares;
+  const double total = reference.once("total squares", [&] { return total_squares(comm, points); });
   // No product of a unit vector with part of a column exceeds the root of the total.
   const FixedPoint fixed(2 * std::sqrt(total));
 
@@ -82,15 +81,13 @@ double rebuilding_loss(const Comm& comm, Reference& reference, MatrixView<const 
 }
 
 double pca_loss(Subject& subject, Index dims) {
-  std::map<Index, double>& known = subject.reference.pca_losses;
-  if (!known.contains(dims)) {
-    const Space& space = subject.reference.points->space();
+  const Comm& comm = subject.context.comm;
+  Reference& reference = subject.reference;
+  return reference.once(fmt::format("loss of {} components", dims), [&] {
     const Matrix<float> components =
-        principal_components(subject.context, space.points, dims, PcaEffort::kAccurate);
-    known[dims] =
-        rebuilding_loss(subject.context.comm, subject.reference, whole_map(subject.context.comm, components));
-  }
-  return known[dims];
+        principal_components(subject.context, reference.points->space().points, dims, PcaEffort::kAccurate);
+    return rebuilding_loss(comm, reference, whole_map(comm, components));
+  });
 }
 
 Score global_score(Subject& subject) {

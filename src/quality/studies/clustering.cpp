@@ -80,9 +80,7 @@ double k_means_silhouette(MatrixView<const float> map, Index k, Random random) {
   for (Index group = 0; group < classes.count(); ++group)
     largest = std::max(largest, classes.members[group].size());
   if (map.rows() - largest < std::max<Index>(2, map.rows() / 100)) return 0;
-  std::vector<double> silhouettes(map.rows());
-  silhouettes_of(classes.sorted(map), classes.members, numbers_of({0, map.rows()}), silhouettes);
-  return mean_of(silhouettes);
+  return mean_of(silhouettes_of(classes.sorted(map), classes.members));
 }
 
 }  // namespace
