@@ -1,5 +1,6 @@
 """slurm/ on a real two-node Slurm, and ranks on separate hosts. Both need root, and skip without it."""
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -51,6 +52,17 @@ def logs():
     return "".join(file.read_text() for file in Path().glob("slurm-*.out"))
 
 
+@contextlib.contextmanager
+def saving_every_epoch(job_file):
+    """Slows a run enough to be caught. A requeued run reads the job file anew."""
+    settings = Path(job_file)
+    usual = Path(shutil.copy(settings, settings.with_suffix(".usual")))
+    settings.write_text(usual.read_text() + "checkpoint-every = 0\n")
+    yield
+    # In one step, since another task may be reading it.
+    usual.replace(settings)
+
+
 def wait_for_all(slurm):
     wait_until(lambda: not slurm("squeue", "--noheader").stdout, interval=0.3)
 
@@ -58,17 +70,10 @@ def wait_for_all(slurm):
 @pytest.mark.parametrize("launcher", ["srun", "mpirun"])
 def test_a_job_that_is_warned_requeues_and_ends_with_the_same_bits(slurm, launcher):
     run("embed", "points.h5", "-o", "unbroken.h5", "--epochs", 5000)
-    # Saving after every epoch slows the first run enough to be caught. The second reads the job file anew.
-    settings = Path("jobs/embed.toml")
-    usual = settings.read_text()
-    settings.write_text(usual + "checkpoint-every = 0\n")
-    script = ["slurm/embed.sbatch", "--epochs", 5000]
-    job = slurm("sbatch", "--parsable", *script, FLATLAND_LAUNCHER=launcher).stdout.strip()
-    wait_until(lambda: "epochs ..." in logs())
-    # In one step, since the other task may be reading it.
-    settings.with_suffix(".new").write_text(usual)
-    settings.with_suffix(".new").replace(settings)
-    slurm("scancel", "--batch", "--signal=USR1", job)
+    with saving_every_epoch("jobs/embed.toml"):
+        job = slurm("sbatch", "--parsable", "slurm/embed.sbatch", "--epochs", 5000, FLATLAND_LAUNCHER=launcher)
+        wait_until(lambda: "epochs ..." in logs())
+    slurm("scancel", "--batch", "--signal=USR1", job.stdout.strip())
     wait_for_all(slurm)
     assert "run the same command again" in logs()
     record = attributes("out/embed/map.h5")
@@ -96,12 +101,9 @@ def test_a_comparison_runs_on_two_nodes(slurm):
 
 
 def test_an_array_shares_a_sweep_and_another_job_gathers_it_after_a_task_has_requeued(slurm):
-    settings = Path("jobs/sweep.toml")
-    usual = settings.read_text()
-    settings.write_text(usual + "checkpoint-every = 0\n")
-    slurm("slurm/submit-sweep", 2, "--vary", "epochs=5,5000")
-    wait_until(lambda: any("epochs ..." in log.read_text() for log in Path().glob("slurm-*_1.out")))
-    settings.write_text(usual)
+    with saving_every_epoch("jobs/sweep.toml"):
+        slurm("slurm/submit-sweep", 2, "--vary", "epochs=5,5000")
+        wait_until(lambda: any("epochs ..." in log.read_text() for log in Path().glob("slurm-*_1.out")))
     slurm("scancel", "--batch", "--signal=USR1", next(Path().glob("slurm-*_1.out")).stem.removeprefix("slurm-"))
     wait_for_all(slurm)
     assert logs().count("run the same command again") == 1 and logs().count("is finished") == 2, logs()
