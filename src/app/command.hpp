@@ -24,7 +24,7 @@ struct Runtime {
   void print(std::string_view text) const;
 };
 
-/// A command is a file in commands/ and an entry in commands.cpp.
+/// A command is a file in commands/ and a name in commands.cpp.
 class Command {
  public:
   virtual ~Command() = default;
@@ -34,6 +34,11 @@ class Command {
   /// Collective. Fails by throwing: UsageError gives status 2, Stopped 75 and anything else 1.
   virtual void run(Runtime& runtime) = 0;
 };
+
+template <class Kind>
+std::unique_ptr<Command> make_command() {
+  return std::make_unique<Kind>();
+}
 
 struct CommandEntry {
   std::string_view name;

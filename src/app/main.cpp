@@ -11,22 +11,7 @@ namespace {
 
 enum Status { kSuccess = 0, kFailed = 1, kWrongCall = 2, kRunAgain = 75 };
 
-void vet_named_files(const Comm& world, const Arguments& arguments) {
-  for (const Argument& argument : arguments.all()) {
-    if (argument.text == Argument::Text::kPlain) continue;
-    for (const std::string& name : argument.values()) {
-      vet_hdf5(world, name);
-      // A graph may be named as two files.
-      const std::size_t comma = name.find(',');
-      if (comma == std::string::npos) continue;
-      vet_hdf5(world, name.substr(0, comma));
-      vet_hdf5(world, name.substr(comma + 1));
-    }
-  }
-}
-
 void run_call(const Comm& world, Call& call) {
-  vet_named_files(world, call.arguments);
   Monitor monitor(world, call.quiet);
   Runtime runtime{world, monitor, call.arguments.words()};
   runtime.command.insert(runtime.command.begin(), {"flatland", std::string(call.entry.name)});

@@ -41,8 +41,8 @@ template <class T>
 Matrix<T> load_guarded(const Comm& comm, const std::filesystem::path& file, const std::string& path) {
   Matrix<T> matrix;
   std::optional<std::uint64_t> saved;
+  const Hdf5Reader reader(comm, {file});
   comm.together([&] {
-    const Hdf5Reader reader(file);
     saved = find_attribute<std::uint64_t>(reader.attributes(path), "fingerprint");
     matrix = reader.read_share<T>(path, comm);
   });
@@ -55,8 +55,8 @@ Matrix<T> load_guarded(const Comm& comm, const std::filesystem::path& file, cons
 /// Collective. Empty if there is no such group.
 Attributes saved_attributes(const Comm& comm, const std::filesystem::path& file, const std::string& group) {
   Attributes attributes;
+  const Hdf5Reader reader(comm, {file});
   comm.together([&] {
-    const Hdf5Reader reader(file);
     if (reader.has(group)) attributes = reader.attributes(group);
   });
   return attributes;
@@ -80,8 +80,8 @@ CheckpointFiles::CheckpointFiles(Comm comm, std::filesystem::path file, Attribut
       interval_(seconds_between_saves),
       has_file_(comm_.any(std::filesystem::exists(file_))) {
   if (!has_file_) return;
+  const Hdf5Reader reader(comm_, {file_});
   comm_.together([&] {
-    const Hdf5Reader reader(file_);
     if (!reader.has("/job")) fail("{} is not a checkpoint", file_.string());
     if (find_attribute<std::int64_t>(reader.attributes(), "format_version") > kFormatVersion) {
       fail("the checkpoint {} comes from a later release of flatland", file_.string());

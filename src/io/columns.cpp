@@ -1,6 +1,6 @@
 #include "io/columns.hpp"
 
-#include <cmath>
+#include <algorithm>
 #include <limits>
 #include <unordered_map>
 
@@ -10,6 +10,10 @@
 
 namespace flatland::io {
 namespace {
+
+std::optional<double> parse_with_either_mark(std::string_view text) {
+  return parse_number(text, text.find(',') == std::string::npos ? '.' : ',');
+}
 
 Column read_one_column(const Request& request) {
   const Format& format = format_of(request);
@@ -67,11 +71,6 @@ Texts match_by_name(const Comm& comm, const Column& column, const Input& input, 
 
 }  // namespace
 
-bool names_a_file(std::string_view name) {
-  std::error_code ignored;
-  return std::filesystem::is_regular_file(Location::parse(name).file, ignored);
-}
-
 Texts read_texts(const Context& context, std::string_view name, Index rows, std::string_view beside) {
   Location location = Location::parse(name);
   if (!names_a_file(name) && !beside.empty()) {
@@ -97,23 +96,26 @@ Texts read_label_file(const Context& context, std::string_view name, const Input
   return std::move(column.values);
 }
 
-Labels read_labels(const Context& context, std::string_view name, Index rows, std::string_view beside) {
-  return encode_labels(context.comm, read_texts(context, name, rows, beside));
+Labels read_labels(const Context& context, std::string_view name, Index rows) {
+  return encode_labels(context.comm, read_texts(context, name, rows));
 }
 
-std::vector<double> read_column(const Context& context, std::string_view name, Index rows,
-                                std::string_view beside) {
-  const Texts texts = read_texts(context, name, rows, beside);
-  const Index first = Partition::even(rows, context.comm.size())[context.comm.rank()].begin;
-  std::vector<double> numbers(texts.size(), std::numeric_limits<double>::quiet_NaN());
-  context.comm.together([&] {
-    for (Index row = 0; row < std::ssize(texts); ++row) {
+bool holds_numbers(const Comm& comm, const Texts& texts) {
+  const auto is_number = [](const std::string& text) { return parse_with_either_mark(text).has_value(); };
+  return comm.any(std::ranges::any_of(texts, is_number));
+}
+
+Matrix<double> as_numbers(const Comm& comm, const Texts& texts, std::string_view name) {
+  const Index first = comm.partition(std::ssize(texts))[comm.rank()].begin;
+  Matrix<double> numbers(std::ssize(texts), 1, std::numeric_limits<double>::quiet_NaN());
+  comm.together([&] {
+    for (Index row = 0; row < numbers.rows(); ++row) {
       if (texts[row].empty()) continue;
-      const std::optional<double> number =
-          parse_number(texts[row], texts[row].find(',') == std::string::npos ? '.' : ',');
-      if (!number)
+      const std::optional<double> number = parse_with_either_mark(texts[row]);
+      if (!number) {
         fail("{}: row {} holds {}, which is not a number", name, first + row + 1, excerpt(texts[row]));
-      numbers[row] = *number;
+      }
+      numbers(row, 0) = *number;
     }
   });
   return numbers;

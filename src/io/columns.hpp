@@ -4,11 +4,14 @@
 
 namespace flatland::io {
 
-/// Whether a name is that of a file or of a data set in one, and not that of a column.
-bool names_a_file(std::string_view name);
-
-/// Collective. A text for each row, found as read_labels() says.
+/// Collective. A text for each row. `name` is a file or a data set, or else a column of the input `beside`.
 Texts read_texts(const Context& context, std::string_view name, Index rows, std::string_view beside = {});
+
+/// Collective. Whether any of the texts is a number.
+bool holds_numbers(const Comm& comm, const Texts& texts);
+
+/// Collective. One column, in which a missing value is NaN. Refuses any other text that is not a number.
+Matrix<double> as_numbers(const Comm& comm, const Texts& texts, std::string_view name);
 
 /// Collective. A file's label for each row of the input: by name if both name their rows, and otherwise in
 /// order.

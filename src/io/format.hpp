@@ -76,8 +76,7 @@ const Format& format_of(const Request& request);
 /// Collective. A file's points, with the chosen columns only, and all finite.
 Contents read_contents(const Request& request);
 
-/// The columns that a list such as `a,b,5-9` names, counted from 0. A name comes before a number.
-std::vector<Index> find_columns(std::string_view list, const Texts& names, Index count,
-                                const std::string& place);
+/// Collective. The same for Purpose::kMatrix.
+Points read_matrix(const Context& context, const Location& location);
 
 }  // namespace flatland::io

@@ -5,7 +5,7 @@
 #include "io/byte_stream.hpp"
 #include "io/format.hpp"
 #include "io/hdf5.hpp"
-#include "io/text/cells.hpp"
+#include "io/text/strings.hpp"
 
 namespace flatland::io {
 
@@ -32,6 +32,12 @@ const Format& recognise(const std::filesystem::path& file) {
 }
 
 }  // namespace
+
+std::vector<std::string> format_names() {
+  std::vector<std::string> names;
+  for (const Format& format : formats()) names.emplace_back(format.name);
+  return names;
+}
 
 const Format& format_of(const Request& request) {
   if (request.options.format) return find_named(formats(), *request.options.format, "format");

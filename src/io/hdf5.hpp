@@ -14,15 +14,13 @@
 #include "comm/comm.hpp"
 #include "flatland/matrix.hpp"
 #include "io/attributes.hpp"
+#include "io/location.hpp"
 
 // T below is std::uint8_t, a 32- or 64-bit integer, Row, float or double.
 namespace flatland::io {
 
 inline constexpr std::int64_t kFormatVersion = 1;
 inline constexpr std::string_view kCreator = "flatland";
-
-/// A walk through a file stops after so many, because links may form cycles.
-inline constexpr Index kMostHdf5Objects = 2000;
 
 struct DenseSource;
 
@@ -56,11 +54,19 @@ struct Hdf5Array {
   Index cols = 0;
 };
 
+/// Refuses, by throwing, a part of a file that HDF5 must not be given. An empty path stands for the root.
+using Hdf5Guard = void (*)(const Location& location);
+
+/// From now on every Hdf5Reader of this process asks the guard before it opens a file.
+void set_hdf5_guard(Hdf5Guard guard);
+
 /// Each rank opens the file and reads its slab on its own, so that a damaged part cannot leave the others
-/// waiting inside HDF5. Nothing here is collective: call it within Comm::together().
+/// waiting inside HDF5. Call what is not collective within Comm::together().
 class Hdf5Reader {
  public:
   explicit Hdf5Reader(const std::filesystem::path& file);
+  /// Collective. Only rank 0 asks the guard, and also about the location's path.
+  Hdf5Reader(const Comm& comm, const Location& location);
 
   static bool is_hdf5(const std::filesystem::path& file);
 
@@ -73,6 +79,9 @@ class Hdf5Reader {
   bool is_group(const std::string& path) const;
   bool is_dataset(const std::string& path) const;
   std::vector<std::string> children(const std::string& group) const;
+  /// Visits `root` and a bounded number of paths below it, the shallow ones first. A group is entered if its
+  /// visit returns true.
+  void walk(const std::string& root, const std::function<bool(const std::string&)>& visit) const;
   /// Those that are one number or one string.
   Attributes attributes(const std::string& path = "/") const;
   /// Empty if it is absent, or not a short list of integers.
@@ -102,6 +111,7 @@ class Hdf5Reader {
   DenseSource dense_source(const std::string& path) const;
 
  private:
+  void open_file();
   void read_rows(const std::string& path, Range rows, std::int64_t type, void* values) const;
   Hdf5Handle open(const std::string& path) const;
 

@@ -8,22 +8,13 @@
 
 #include "comm/context.hpp"
 #include "flatland/neighbors.hpp"
+#include "io/location.hpp"
 
 // Every reader here is collective, fails on all ranks with one message, and gives rank r the rows
 // Partition::even(rows, ranks)[r], so that the rows of different files line up.
 namespace flatland::io {
 
 inline constexpr Index kMaxColumns = Index{1} << 24;
-
-/// `file`, or `file:/path` for a data set within it.
-struct Location {
-  static Location parse(std::string_view name);
-  std::string text() const;
-
-  std::filesystem::path file;
-  /// Empty, or begins with a slash.
-  std::string path;
-};
 
 /// What a file cannot say for itself.
 struct InputOptions {
@@ -44,8 +35,7 @@ struct InputOptions {
     visitor("row-names", row_names, "Tables: the column that names the rows, or none");
     visitor("header", header, "Tables: whether the first row names the columns, yes or no");
     visitor("decimal", decimal, "Tables: the decimal mark, point or comma");
-    visitor("format", format,
-            "Where the file's name does not tell: hdf5, npy, idx, csv, mtx, fvecs, bvecs or edges");
+    visitor("format", format, "Where the file's name does not tell");
     visitor("transpose", transpose,
             "Matrix Market: the points are the columns, as in a table of genes by cells");
   }
@@ -83,6 +73,8 @@ struct Shape {
   bool sparse = false;
 };
 
+std::vector<std::string> format_names();
+
 Input read_input(const Context& context, std::string_view name, const InputOptions& options = {});
 
 /// The same, but an HDF5 file's default data set is /embedding. See as_floats().
@@ -99,12 +91,8 @@ Shape read_shape(const Context& context, std::string_view name, const InputOptio
 
 // The readers below refuse a file that has another number of rows than `rows`, with both numbers.
 
-/// `name` is a file or a data set. Otherwise it is a column or a data set of the input `beside`.
-Labels read_labels(const Context& context, std::string_view name, Index rows, std::string_view beside = {});
-
-/// A number for each row, found as labels are. A missing one is NaN.
-std::vector<double> read_column(const Context& context, std::string_view name, Index rows,
-                                std::string_view beside = {});
+/// `name` is a file or a data set.
+Labels read_labels(const Context& context, std::string_view name, Index rows);
 
 /// Starting coordinates, for MapInput::start.
 Matrix<float> read_start(const Context& context, std::string_view name, Index rows, Index dims);

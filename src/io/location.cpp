@@ -1,44 +1,8 @@
-#include <algorithm>
+#include "io/location.hpp"
 
-#include "core/fail.hpp"
-#include "io/format.hpp"
-#include "io/text/cells.hpp"
+#include <fmt/core.h>
 
-// How users name a data set or some columns.
 namespace flatland::io {
-namespace {
-
-std::optional<Index> column_number(std::string_view text) {
-  constexpr std::size_t kMostDigits = 9;
-  if (text.empty() || text.size() > kMostDigits ||
-      text.find_first_not_of("0123456789") != std::string::npos) {
-    return std::nullopt;
-  }
-  return std::stol(std::string(text));
-}
-
-Range find_stretch(std::string_view item, const Texts& names, Index count, const std::string& place) {
-  const auto named = std::ranges::find(names, item);
-  if (named != names.end()) {
-    if (std::ranges::count(names, item) > 1) {
-      fail("{} has several columns named {}: give the column's number", place, excerpt(item));
-    }
-    return {named - names.begin(), named - names.begin() + 1};
-  }
-  const std::size_t dash = item.find('-');
-  const std::optional<Index> first = column_number(item.substr(0, dash));
-  std::optional<Index> last = first;
-  if (dash != std::string::npos)
-    last = dash + 1 == item.size() ? count : column_number(item.substr(dash + 1));
-  if (!first || !last)
-    fail("{} has no column {}; its named columns: {}", place, excerpt(item), listed(names));
-  if (*first < 1 || *first > *last || *last > count) {
-    fail("{} has no column {}: they are numbered from 1 to {}", place, excerpt(item), count);
-  }
-  return {*first - 1, *last};
-}
-
-}  // namespace
 
 Location Location::parse(std::string_view name) {
   std::error_code ignored;
@@ -58,18 +22,17 @@ std::string Location::text() const {
   return path.empty() ? file.string() : file.string() + ":" + path;
 }
 
-std::vector<Index> find_columns(std::string_view list, const Texts& names, Index count,
-                                const std::string& place) {
-  const bool is_one_name = std::ranges::find(names, list) != names.end();
-  const std::vector<Cell> items = is_one_name ? std::vector{Cell{list}} : split_cells(list, ',', kMaxColumns);
-  std::vector<Index> columns;
-  for (const Cell& item : items) {
-    const Range stretch = find_stretch(item.text(), names, count, place);
-    for (Index column = stretch.begin; column < stretch.end; ++column) columns.push_back(column);
-  }
-  std::ranges::sort(columns);
-  columns.erase(std::unique(columns.begin(), columns.end()), columns.end());
-  return columns;
+bool names_a_file(std::string_view name) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(Location::parse(name).file, ignored);
+}
+
+std::vector<std::string> graph_parts(std::string_view name) {
+  const std::size_t comma = name.find(',');
+  if (comma == std::string::npos) return {std::string(name)};
+  const std::string second(name.substr(comma + 1));
+  if (names_a_file(name) && !names_a_file(second)) return {std::string(name)};
+  return {std::string(name.substr(0, comma)), second};
 }
 
 }  // namespace flatland::io

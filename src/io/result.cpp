@@ -54,7 +54,7 @@ void check_result_output(const Comm& comm, const std::filesystem::path& file,
   std::error_code ignored;
   if (std::filesystem::is_regular_file(file, ignored))
     std::ifstream(file).read(start.data(), std::ssize(start));
-  check_output(comm, file, inputs, fmt::format("{}{}1", start == names ? names : "", kCoordinatePrefix));
+  check_outputs(comm, {file}, inputs, fmt::format("{}{}1", start == names ? names : "", kCoordinatePrefix));
 }
 
 void write_result(const Comm& comm, const std::filesystem::path& file, const Result& result) {

@@ -44,7 +44,7 @@ struct Result {
   Record record;
 };
 
-/// Collective. check_output() for a file that write_result() or write_points() will write.
+/// Collective. check_outputs() for a file that write_result() or write_points() will write.
 void check_result_output(const Comm& comm, const std::filesystem::path& file,
                          const std::vector<std::string>& inputs);
 
@@ -71,8 +71,6 @@ struct StoredRecord {
   Attributes attributes;
   /// In the order in which they ran.
   std::vector<Phase> phases;
-  /// The names under /scores. read_column() reads them as `file:/scores/<name>`.
-  std::vector<std::string> point_scores;
   Index rows = 0;
 };
 

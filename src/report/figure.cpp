@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cmath>
 
 #include "core/fail.hpp"
+#include "io/text/strings.hpp"
 #include "report/chart_panel.hpp"
 #include "report/cluster_names.hpp"
 #include "report/legend.hpp"
@@ -157,9 +157,7 @@ Format format_of(const std::string& path) {
   };
   static constexpr std::array<Ending, 3> kEndings{
       {{"png", Format::kPng}, {"svg", Format::kSvg}, {"pdf", Format::kPdf}}};
-  std::string ending = path.substr(path.rfind('.') + 1);
-  for (char& letter : ending) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return find_named(kEndings, ending, "picture format").format;
+  return find_named(kEndings, io::lowercase(path.substr(path.rfind('.') + 1)), "picture format").format;
 }
 
 void check_sizes(const Figure& figure) {
@@ -169,7 +167,7 @@ void check_sizes(const Figure& figure) {
   if (figure.point_size != 0 && !(figure.point_size >= 0.5 && figure.point_size <= 60)) {
     fail<UsageError>("point-size must be from 0.5 to 60 pixels, not {}", figure.point_size);
   }
-  if (figure.columns < 0) fail<UsageError>("columns must not be negative");
+  if (figure.columns < 0) fail<UsageError>("per-row must not be negative");
 }
 
 std::string draw(const Context& context, const Figure& figure, Format format) {

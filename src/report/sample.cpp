@@ -1,5 +1,6 @@
 #include "report/sample.hpp"
 
+#include "comm/rows.hpp"
 #include "core/fail.hpp"
 
 namespace flatland::report {
@@ -24,9 +25,7 @@ RowSample::RowSample(const Comm& comm, const Figure& figure, Index wanted) : com
 
 std::vector<Index> RowSample::own_rows() const {
   std::vector<Index> local;
-  for (const Row row : rows_) {
-    if (own_.contains(row)) local.push_back(row - own_.begin);
-  }
+  for (const Row row : rows_within(rows_, own_)) local.push_back(row - own_.begin);
   return local;
 }
 

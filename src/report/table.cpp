@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/output.hpp"
+#include "io/text/cells.hpp"
 #include "report/text.hpp"
 
 namespace flatland::report {

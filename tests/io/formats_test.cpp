@@ -257,6 +257,9 @@ TEST_CASE("an edge list becomes a network whose nodes keep their names", "[ranks
     CHECK(desk.comm.concatenate<float>(input.network->values) == Buffer<float>{3, 4, 1});
     CHECK(desk.read(desk.put("b.edges", "7 007\n99999999999 \"7\"\n0 16777216\n")).names ==
           Strings{"0", "007", "7", "16777216", "99999999999"});
+    const Input numbered = read_input(desk.context, desk.put("c.edges", "30 4\n4 100\n100 30\n"));
+    CHECK(desk.gather(numbered).names == Strings{"4", "30", "100"});
+    CHECK(desk.comm.concatenate<Row>(numbered.network.value().columns) == Buffer<Row>{2, 0, 1});
     CHECK_THROWS_WITH(input.require_points("TriMap"), says("TriMap needs points"));
   });
 }

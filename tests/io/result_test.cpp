@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "io/hdf5.hpp"
-#include "io/output.hpp"
 #include "io/support.hpp"
+#include "io/text/cells.hpp"
 #include "io/values/labels.hpp"
 #include "support/data.hpp"
 
@@ -91,7 +91,7 @@ TEST_CASE("a result records its options and each rank's costs", "[ranks]") {
     REQUIRE(record.phases.size() == 2);
     CHECK(record.phases[1].name == "epochs");
     CHECK(record.phases[1].ranks.back().seconds == 9 + desk.comm.size());
-    CHECK(record.point_scores == Strings{"silhouette"});
+    CHECK(Hdf5Reader(file).children("/scores") == Strings{"silhouette"});
     CHECK(Hdf5Reader(file).read<Index>("/labels") == Matrix<Index>(Buffer<Index>{7, -1, 1000000, 7}, 4, 1));
   });
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "io/columns.hpp"
 #include "io/support.hpp"
 #include "io/text/records.hpp"
 
@@ -231,8 +232,13 @@ TEST_CASE("labels come from a file, in order or by name", "[ranks]") {
     CHECK_THROWS_WITH(labels("1\n2\n1\n2\n"), says("has 4 values, but there are 3 points"));
     const std::string numbers = desk.put("numbers.txt", "10\n9\n-1\n");
     CHECK(read_labels(desk.context, numbers, 3).names == Strings{"-1", "9", "10"});
-    const std::vector<double> column = read_column(desk.context, "a", 3, points);
-    CHECK(desk.comm.concatenate<double>(column) == Buffer<double>{1, 2, 3});
+    const auto column_of = [&](std::string_view text) {
+      const Texts texts = read_texts(desk.context, "a", 3, desk.put("column.csv", text));
+      REQUIRE(holds_numbers(desk.comm, texts));
+      return desk.comm.concatenate<double>(as_numbers(desk.comm, texts, "a").values());
+    };
+    CHECK(column_of("b;a\n1;0,5\n1;1,5\n1;2,5\n") == Buffer<double>{0.5, 1.5, 2.5});
+    CHECK_THROWS_WITH(column_of("b,a\n1,1\n1,2\n1,x\n"), says("row 3 holds 'x'"));
   });
 }
 

@@ -1,5 +1,6 @@
 """Starts flatland and reads what it wrote."""
 
+import csv
 import os
 import subprocess
 import time
@@ -63,6 +64,12 @@ def attributes(file, group="/"):
     with h5py.File(file) as stored:
         items = stored[group].attrs.items()
         return {name: value.decode() if isinstance(value, bytes) else value for name, value in items}
+
+
+def table(file, **wanted):
+    """The rows of a CSV file that hold the wanted values."""
+    with open(file, newline="") as text:
+        return [row for row in csv.DictReader(text) if all(row[key] == str(value) for key, value in wanted.items())]
 
 
 def save(file, **arrays):

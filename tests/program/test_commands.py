@@ -1,6 +1,5 @@
 """embed, neighbors, compare and generate, when all goes well."""
 
-import csv
 import os
 import pty
 import subprocess
@@ -8,12 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from program import METHODS, attributes, bits, command, distances, label_agreement, read, run, save
+from program import METHODS, attributes, bits, command, distances, label_agreement, read, run, save, table
 
 
-def table(file):
-    with open(file, newline="") as text:
-        return list(csv.DictReader(text))
+
 
 
 def silhouette(embedding, labels):

@@ -7,7 +7,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from program import read, refusal, run
+from program import read, refusal, run, save
 
 
 def overwrite(file, offset, replacement):
@@ -48,6 +48,14 @@ def test_a_damaged_map_of_an_earlier_comparison():
     run(*call)
     empty_first_heap_object("out/pca.h5")
     assert "pca.h5" in refusal(*call)
+
+
+@pytest.mark.parametrize("call", ["embed points.h5 --graph points.h5:/points,bad.h5:/points", "plot map.h5 --color bad.h5"])
+def test_damage_is_found_in_any_file_that_a_call_opens(call):
+    save("map.h5", embedding=read("points.h5", "points")[:, :2])
+    overwrite("bad.h5", save_with_texts("bad.h5") + 16 * 290 + 12, struct.pack("<I", 0x7FFFFFF0))
+    message = refusal(*call.split(), "-o", "out.png" if "plot" in call else "out.h5", ranks=2)
+    assert "bad.h5" in message and "/labels" in message and "on rank" not in message
 
 
 @pytest.mark.parametrize("ranks", [1, 3])

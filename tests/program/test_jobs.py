@@ -5,6 +5,7 @@ import os
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 from program import ROOT, attributes, bits, execute, read, refusal, run
 
@@ -22,6 +23,17 @@ def test_a_job_is_the_same_call_with_paths_from_its_own_folder():
     run("run", job(EMBED + 'min-dist = 0.3\nexact = true\nepochs = 50\ninit = "random"'))
     run("embed", "points.h5", "-o", "map.h5", "--min-dist", 0.3, "--exact", "--epochs", 50, "--init", "random")
     assert bits("jobs/map.h5") == bits("map.h5")
+
+
+def test_both_files_of_a_graph_are_found_from_the_jobs_folder():
+    file = job(EMBED + 'epochs = 5\ngraph = "indices.npy,distances.npy"')
+    run("neighbors", "points.h5", "-o", "graph.h5")
+    for name in ["indices", "distances"]:
+        np.save(f"jobs/{name}.npy", read("graph.h5", f"neighbors/{name}"))
+    run("run", file)
+    run("embed", "points.h5", "-o", "map.h5", "--epochs", 5, "--graph", "graph.h5")
+    assert bits("jobs/map.h5") == bits("map.h5")
+    assert "also an input" in refusal("run", file, "-o", "jobs/distances.npy")
 
 
 def test_the_command_line_overrides_a_job():

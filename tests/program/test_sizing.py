@@ -1,6 +1,5 @@
 """The scaling and plan commands, and the refusal of a run that cannot fit."""
 
-import csv
 import os
 import re
 import shutil
@@ -9,12 +8,10 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from program import attributes, measures_memory, read, refusal, run, save
+from program import attributes, measures_memory, read, refusal, run, save, table
 
 
-def rows_of(file, **wanted):
-    with open(file, newline="") as text:
-        return [row for row in csv.DictReader(text) if all(row[key] == str(value) for key, value in wanted.items())]
+
 
 
 def invent_run(rows, ranks, **record):
@@ -48,19 +45,19 @@ def test_scaling_recovers_a_known_law(real_run):
     assert "Modelled, not measured" in done.stdout
     assert Path("out/figure.png").read_bytes().startswith(b"\x89PNG")
 
-    (strong,) = rows_of("out/scaling.csv", study="strong", rows=8000, ranks=8, phase="total")
+    (strong,) = table("out/scaling.csv", study="strong", rows=8000, ranks=8, phase="total")
     assert float(strong["speedup"]) == pytest.approx(8.08 / 1.08)
     assert float(strong["efficiency"]) == pytest.approx(8.08 / 1.08 / 8)
     assert strong["cores"] == "shared"
-    (weak,) = rows_of("out/scaling.csv", study="weak", ranks=4, phase="epochs")
+    (weak,) = table("out/scaling.csv", study="weak", ranks=4, phase="epochs")
     assert float(weak["efficiency"]) == pytest.approx(8.08 / 8.32)
     assert weak["cores"] == "own"
-    assert len({row["run"] for row in rows_of("out/scaling.csv")}) == 2
+    assert len({row["run"] for row in table("out/scaling.csv")}) == 2
 
-    (largest,) = rows_of("out/model.csv", rows=10**9, nodes=1024)
+    (largest,) = table("out/model.csv", rows=10**9, nodes=1024)
     assert float(largest["modelled_seconds"]) == pytest.approx(1e6 / 1024 + 1e4 + 2 * 800e9 / 10e9, rel=1e-3)
     assert largest["modelled_bottleneck"] == "epochs: replicated work"
-    checks = rows_of("out/model-check.csv")
+    checks = table("out/model-check.csv")
     assert len(checks) == 6
     for check in checks:
         assert float(check["modelled_cpu_seconds"]) == pytest.approx(float(check["cpu_seconds"]), rel=0.08)

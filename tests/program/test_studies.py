@@ -1,19 +1,16 @@
 """Sweeps, the twin test and automatic parameters."""
 
-import csv
 import json
 from pathlib import Path
 
 import numpy as np
 import pytest
-from program import attributes, bits, label_agreement, read, refusal, run, save
+from program import attributes, bits, label_agreement, read, refusal, run, save, table
 
 SWEEP = ["sweep", "points.h5", "--vary", "neighbors=5,10,20,40", "--epochs", 30]
 
 
-def table(file):
-    with open(file) as text:
-        return list(csv.DictReader(text))
+
 
 
 def column(rows, name):

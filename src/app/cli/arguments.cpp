@@ -1,5 +1,7 @@
 #include "app/cli/arguments.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -117,6 +119,11 @@ Argument& Argument::word_or_path() {
   return *this;
 }
 
+Argument& Argument::path_or_pair() {
+  may_be_pair = true;
+  return path();
+}
+
 Argument& Argument::choices(std::vector<std::string> names) {
   allowed = std::move(names);
   return *this;
@@ -153,9 +160,7 @@ std::vector<std::string> Argument::values() const {
   std::vector<std::string> texts;
   std::visit([&](const auto* value) { append_text(*value, texts); }, field);
   if (!splits_at_commas || texts.empty()) return texts;
-  std::string joined = texts.front();
-  for (std::size_t at = 1; at < texts.size(); ++at) joined += "," + texts[at];
-  return {joined};
+  return {fmt::to_string(fmt::join(texts, ","))};
 }
 
 Argument& Arguments::add(std::string_view name, Field field, std::string_view help) {

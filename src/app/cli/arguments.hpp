@@ -27,6 +27,7 @@ struct Argument {
   bool is_operand = false;
   bool is_required = false;
   bool splits_at_commas = false;
+  bool may_be_pair = false;
   char short_name = 0;
   Text text = Text::kPlain;
   std::vector<std::string> allowed = {};
@@ -43,6 +44,8 @@ struct Argument {
   Argument& path();
   /// The same, but only where such a file exists: the value may also be a word, such as a column's name.
   Argument& word_or_path();
+  /// A path, or two with a comma between them.
+  Argument& path_or_pair();
   /// Refuses other values, and lists these in the help and the shell's completion.
   Argument& choices(std::vector<std::string> names);
   /// Also takes the word `auto`, which sets `chosen` and leaves the field alone.

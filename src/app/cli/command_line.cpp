@@ -1,5 +1,7 @@
 #include "app/cli/command_line.hpp"
 
+#include <fmt/format.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -23,8 +25,8 @@ std::string value_name(const Argument& argument) {
 
 std::string help_of(const Argument& argument) {
   std::string help = argument.help;
-  if (!argument.allowed.empty()) help += ": " + CLI::detail::join(argument.allowed, ", ");
-  const std::string preset = CLI::detail::join(argument.values());
+  if (!argument.allowed.empty()) help += fmt::format(": {}", fmt::join(argument.allowed, ", "));
+  const std::string preset = fmt::to_string(fmt::join(argument.values(), ","));
   if (argument.is_required) return argument.is_operand ? help : help + " (required)";
   return preset.empty() || argument.is_flag() ? help : fmt::format("{} [{}]", help, preset);
 }

@@ -1,6 +1,6 @@
 #include "app/cli/completion.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/cli/call.hpp"
 
@@ -24,10 +24,10 @@ std::string completion_cases(const Call& call) {
   for (const Argument& argument : call.arguments.all()) {
     if (!argument.is_operand) options += fmt::format("--{} ", argument.name);
     if (argument.allowed.empty()) continue;
-    std::string choices;
-    for (const std::string& choice : argument.allowed) choices += choice + " ";
+
     const std::string before = argument.is_operand ? std::string(call.entry.name) : "--" + argument.name;
-    cases += fmt::format("    '{} {} '*) words='{}' ;;\n", call.entry.name, before, choices);
+    cases += fmt::format("    '{} {} '*) words='{}' ;;\n", call.entry.name, before,
+                         fmt::join(argument.allowed, " "));
   }
   return cases + fmt::format("    '{} '*' -'*) words='{}--help' ;;\n", call.entry.name, options);
 }

@@ -1,8 +1,10 @@
 #include "app/cli/job.hpp"
 
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include "core/fail.hpp"
+#include "io/location.hpp"
 
 namespace flatland::app {
 namespace {
@@ -40,10 +42,13 @@ std::string from_folder(const std::filesystem::path& folder, const Argument& arg
                         const std::string& value) {
   // Not normalised: the value may end in ":/data/set", and ".." after a symbolic link cannot be dropped.
   std::string path = (folder / value).string();
+  const std::size_t comma = value.find(',');
+  if (argument.may_be_pair && comma != std::string::npos) {
+    const std::string second = (folder / value.substr(comma + 1)).string();
+    if (io::names_a_file(second)) return (folder / value.substr(0, comma + 1)).string() + second;
+  }
   if (argument.text == Argument::Text::kPath) return path;
-  const bool names_a_file = argument.text == Argument::Text::kWordOrPath &&
-                            std::filesystem::is_regular_file(folder / value.substr(0, value.find(":/")));
-  return names_a_file ? path : value;
+  return argument.text == Argument::Text::kWordOrPath && io::names_a_file(path) ? path : value;
 }
 
 void apply_setting(const JobStep::Setting& setting, const std::filesystem::path& folder, Argument& argument) {
@@ -57,9 +62,7 @@ void apply_setting(const JobStep::Setting& setting, const std::filesystem::path&
   if (setting.values.size() != 1 && (!takes_text || argument.text != Argument::Text::kPlain)) {
     fail<UsageError>("{} takes one value, not a list", setting.key);
   }
-  std::string joined;
-  for (const std::string& value : setting.values) joined += (joined.empty() ? "" : ",") + value;
-  argument.assign(from_folder(folder, argument, joined));
+  argument.assign(from_folder(folder, argument, fmt::to_string(fmt::join(setting.values, ","))));
 }
 
 }  // namespace

@@ -4,47 +4,41 @@
 #include "app/maps/map_series.hpp"
 #include "app/maps/method_titles.hpp"
 #include "app/maps/twin_study.hpp"
-#include "app/process/hdf5_scout.hpp"
 #include "app/scores/score_output.hpp"
-#include "core/bounds.hpp"
 #include "core/fail.hpp"
 #include "io/output.hpp"
+#include "io/pending_file.hpp"
 #include "report/page.hpp"
 
 namespace flatland::app {
 namespace {
 
-constexpr int kMostRepeats = 1000;
-
 class CompareCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.output(folder_, "The folder for the maps, scores.csv, figure.png and report.html");
+    arguments.output(series_.folder, "The folder for the maps, scores.csv, figure.png and report.html");
     arguments("methods", methods_, "The methods").comma_separated().choices(method_names());
     arguments("baseline", baseline_, "Add PCA, to show what the methods gain over a projection");
-    arguments("repeats", repeats_, "Maps of each method, with consecutive seeds, for the measures' spread");
-    arguments("redo", redo_, "Draw the maps again even where the folder holds them finished");
-    measures_.visit(arguments);
-    arguments("score-neighbors", score_neighbors_, "Neighbours that the measures look at");
+    series_.declare(arguments);
     map_.declare(arguments);
     twins_.declare(arguments);
     arguments.remove("method");
   }
 
   void run(Runtime& runtime) override {
+    series_.check(map_);
     std::vector<PlannedMap> maps = plan_maps();
-    validate(score_options());
     const Context context(runtime.comm, map_.options, &runtime.monitor);
     check_outputs(runtime.comm, maps);
-    twins_.check(runtime.comm, map_, distinct_methods(maps), in_folder("twins"));
+    twins_.check(runtime.comm, map_, distinct_methods(maps), series_.in_folder("twins"));
 
     MapJob job(context, map_, distinct_methods(maps));
     twins_.prepare(context, job);
     for (PlannedMap& map : maps) twins_.tune(context, map.method);
-    draw_unfinished(context, runtime.monitor, job, maps, redo_);
+    draw_unfinished(context, runtime.monitor, job, maps, series_.redo);
     // Only now, so that the measures' copy of the points does not count towards the methods' memory.
-    const Scorer scorer(runtime.comm.handle(), job.input().labels, job.points_again(), score_options(),
-                        &runtime.monitor);
+    const Scorer scorer(runtime.comm.handle(), job.input().labels, job.points_again(),
+                        series_.score_options(map_), &runtime.monitor);
     for (const PlannedMap& map : maps) {
       stop_if_asked(context, "measuring the maps");
       add_trial(context, scorer, map);
@@ -56,17 +50,7 @@ class CompareCommand : public Command {
   }
 
  private:
-  std::filesystem::path in_folder(const std::string& name) const {
-    return std::filesystem::path(folder_) / name;
-  }
-
-  ScoreOptions score_options() const {
-    const EmbedOptions options = map_.library_options();
-    return {options, options, measures_, score_neighbors_};
-  }
-
   std::vector<PlannedMap> plan_maps() {
-    check_between("--repeats", repeats_, 1, kMostRepeats);
     if (baseline_ && std::ranges::count(methods_, "pca") == 0) methods_.emplace_back("pca");
     std::vector<PlannedMap> maps;
     for (const std::string& name : methods_) {
@@ -74,26 +58,25 @@ class CompareCommand : public Command {
       MethodOptions method = map_.library_options();
       method.method = name;
       resolve(method, kMaxRows);
-      for (int repeat = 0; repeat < repeats_; ++repeat) {
+      for (int repeat = 0; repeat < series_.repeats; ++repeat) {
         const std::uint64_t seed = map_.options.seed + repeat;
-        maps.push_back(
-            {method, seed, in_folder(repeat == 0 ? name + ".h5" : fmt::format("{}-{}.h5", name, seed))});
+        const std::string stem = repeat == 0 ? name : fmt::format("{}-{}", name, seed);
+        maps.push_back({method, seed, series_.in_folder(stem + ".h5")});
       }
     }
     return maps;
   }
 
   void check_outputs(const Comm& comm, const std::vector<PlannedMap>& maps) const {
-    std::vector<std::filesystem::path> files{in_folder("scores.csv"), in_folder("figure.png"),
-                                             in_folder("report.html")};
-    if (repeats_ > 1) files.push_back(in_folder("repeats.csv"));
+    std::vector<std::filesystem::path> files{series_.in_folder("figure.png"),
+                                             series_.in_folder("report.html")};
     for (const PlannedMap& map : maps) files.push_back(map.file);
-    for (const auto& file : files) {
-      vet_hdf5(comm, file.string());
-      io::check_output(
-          comm, file, map_.files(),
-          file.filename() == "scores.csv" ? "method,seconds,peak_mib" : "method,seed,seconds,peak_mib");
-    }
+    const auto check_table = [&](const std::string& name, std::string_view header) {
+      io::check_outputs(comm, {files.emplace_back(series_.in_folder(name))}, map_.files(), header);
+    };
+    io::check_outputs(comm, files, map_.files());
+    check_table("scores.csv", "method,seconds,peak_mib");
+    if (series_.repeats > 1) check_table("repeats.csv", "method,seed,seconds,peak_mib");
     map_.prepare_checkpoint(comm, files, map_.files());
   }
 
@@ -108,9 +91,7 @@ class CompareCommand : public Command {
     // A search that was loaded from a checkpoint took less than the one that was made.
     if (costs.search.seconds >= comparison_.search.seconds) comparison_.search = costs.search;
     Scores scores = scorer.score(coordinates);
-    for (const Score& score : scores.measures) {
-      if (!score.note.empty()) context.observer().note(remark_on(score));
-    }
+    note_remarks(context.observer(), scores);
     comparison_.methods.back().trials.push_back({map.seed, costs.map, std::move(scores)});
   }
 
@@ -124,7 +105,7 @@ class CompareCommand : public Command {
           {method_title(method.name), first_maps_[at], caption_of(method.trials.front())});
     }
     page.tables.push_back(comparison_.summary());
-    if (repeats_ > 1) page.tables.push_back(comparison_.trials());
+    if (series_.repeats > 1) page.tables.push_back(comparison_.trials());
     page.command = runtime.command;
     page.row_names = input.row_names;
     return page;
@@ -132,11 +113,11 @@ class CompareCommand : public Command {
 
   void write_reports(const Context& context, const Runtime& runtime, const io::Input& input) const {
     const auto write = [&](const std::string& name, const std::string& bytes) {
-      io::write_file(context.comm, in_folder(name), context.comm.is_root() ? std::string_view(bytes) : "");
+      io::write_file(context.comm, series_.in_folder(name), bytes);
     };
     report::Page page = make_page(runtime, input);
     write("scores.csv", report::to_csv(page.tables.front()));
-    if (repeats_ > 1) write("repeats.csv", report::to_csv(page.tables.back()));
+    if (series_.repeats > 1) write("repeats.csv", report::to_csv(page.tables.back()));
     {
       const Phase phase(context, "report");
       twins_.add_to(page);
@@ -148,13 +129,9 @@ class CompareCommand : public Command {
 
   MapArguments map_;
   TwinStudy twins_;
-  std::string folder_;
+  SeriesArguments series_;
   std::vector<std::string> methods_{"tsne", "umap", "largevis", "trimap"};
   bool baseline_ = false;
-  int repeats_ = 1;
-  bool redo_ = false;
-  MeasureOptions measures_;
-  int score_neighbors_ = ScoreOptions().neighbors;
 
   Comparison comparison_;
   /// Of each method's first seed.
@@ -163,8 +140,9 @@ class CompareCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_compare() {
-  return std::make_unique<CompareCommand>();
+CommandEntry compare_command() {
+  return {"compare", make_command<CompareCommand>,
+          "Draw and measure four methods' maps, from one neighbour search"};
 }
 
 }  // namespace flatland::app

@@ -1,8 +1,9 @@
 #include <algorithm>
 
 #include "app/command.hpp"
+#include "app/inputs/input_arguments.hpp"
 #include "core/fail.hpp"
-#include "io/columns.hpp"
+#include "io/format.hpp"
 #include "io/result.hpp"
 
 namespace flatland::app {
@@ -14,7 +15,7 @@ class ConvertCommand : public Command {
     arguments.operand("input", inputs_, "The points, joined in this order; IDX label files may be among them")
         .path();
     arguments.output(output_, "HDF5, or by its name .h5ad, .npy, .csv or .tsv");
-    options_.visit(arguments);
+    declare_reading(arguments, options_);
     arguments.remove("labels");
     arguments("labels", labels_, "A column, a data set or a file: one for all inputs, or one for each")
         .comma_separated()
@@ -80,8 +81,8 @@ class ConvertCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_convert() {
-  return std::make_unique<ConvertCommand>();
+CommandEntry convert_command() {
+  return {"convert", make_command<ConvertCommand>, "Join inputs and store them as HDF5"};
 }
 
 }  // namespace flatland::app

@@ -46,8 +46,8 @@ class EmbedCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_embed() {
-  return std::make_unique<EmbedCommand>();
+CommandEntry embed_command() {
+  return {"embed", make_command<EmbedCommand>, "Draw one map"};
 }
 
 }  // namespace flatland::app

@@ -33,8 +33,8 @@ class GenerateCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_generate() {
-  return std::make_unique<GenerateCommand>();
+CommandEntry generate_command() {
+  return {"generate", make_command<GenerateCommand>, "Make test data"};
 }
 
 }  // namespace flatland::app

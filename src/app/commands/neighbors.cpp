@@ -1,10 +1,11 @@
 #include "flatland/neighbors.hpp"
 
 #include "app/command.hpp"
-#include "app/maps/map_job.hpp"
 #include "app/maps/records.hpp"
+#include "app/sizing/memory_check.hpp"
 #include "core/fail.hpp"
 #include "io/output.hpp"
+#include "io/result.hpp"
 #include "neighbors/metric.hpp"
 
 namespace flatland::app {
@@ -24,7 +25,7 @@ class NeighborsCommand : public Command {
   void run(Runtime& runtime) override {
     check_options();
     const Context context(runtime.comm, options_, &runtime.monitor);
-    io::check_output(runtime.comm, output_, input_.files());
+    io::check_outputs(runtime.comm, {output_}, input_.files());
 
     io::Input input =
         memory_.read(context, input_, {options_, {}, options_.neighbors, options_.metric != kPrecomputed});
@@ -64,8 +65,8 @@ class NeighborsCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_neighbors() {
-  return std::make_unique<NeighborsCommand>();
+CommandEntry neighbors_command() {
+  return {"neighbors", make_command<NeighborsCommand>, "Find each row's nearest neighbours"};
 }
 
 }  // namespace flatland::app

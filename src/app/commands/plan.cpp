@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "app/command.hpp"
-#include "app/maps/map_job.hpp"
+#include "app/maps/map_arguments.hpp"
 #include "app/sizing/byte_sizes.hpp"
 #include "core/fail.hpp"
 #include "report/table.hpp"
@@ -52,8 +52,8 @@ class PlanCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_plan() {
-  return std::make_unique<PlanCommand>();
+CommandEntry plan_command() {
+  return {"plan", make_command<PlanCommand>, "Predict the memory of a run"};
 }
 
 }  // namespace flatland::app

@@ -1,16 +1,15 @@
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 #include "app/command.hpp"
+#include "app/inputs/input_arguments.hpp"
 #include "app/inputs/original_points.hpp"
 #include "app/maps/method_titles.hpp"
 #include "core/fail.hpp"
 #include "flatland/score.hpp"
 #include "io/columns.hpp"
 #include "io/output.hpp"
+#include "io/pending_file.hpp"
 #include "io/result.hpp"
-#include "io/text/cells.hpp"
 #include "io/values/labels.hpp"
 #include "report/page.hpp"
 
@@ -26,21 +25,9 @@ struct PlottedMap {
   io::Input input;
   io::StoredRecord record;
   Matrix<float> coordinates;
-  std::vector<float> values = {};
+  /// One column, where the colours stand for numbers.
+  Matrix<float> values = {};
 };
-
-std::vector<float> narrowed(const std::vector<double>& numbers) {
-  constexpr double kLargest = std::numeric_limits<float>::max();
-  std::vector<float> values(numbers.size());
-  std::ranges::transform(numbers, values.begin(), [=](double number) {
-    return static_cast<float>(std::clamp(number, -kLargest, kLargest));
-  });
-  return values;
-}
-
-bool is_number(const std::string& text) {
-  return io::parse_number(text).has_value();
-}
 
 /// Each map's method, or its file's name where the methods do not tell the maps apart.
 std::vector<std::string> titles_of(const std::vector<PlottedMap>& maps) {
@@ -82,8 +69,7 @@ class PlotCommand : public Command {
     arguments("per-row", figure_.columns, "Maps in each row; 0 chooses");
     arguments("no-names", no_names_, "Do not write the labels on their clusters");
     arguments("show-all", figure_.show_all, "Widen the frame to take in even the farthest outlier");
-    reading_.visit(arguments);
-    arguments.at("labels").word_or_path();
+    declare_reading(arguments, reading_);
     run_.visit(arguments);
   }
 
@@ -94,13 +80,13 @@ class PlotCommand : public Command {
     const Context context(runtime.comm, run_, &runtime.monitor);
     std::vector<std::string> files = names_;
     for (const auto& file : {reading_.labels, color_, points_}) files.push_back(file.value_or(""));
-    io::check_output(runtime.comm, output_, files);
+    io::check_outputs(runtime.comm, {output_}, files);
 
     for (const std::string& name : names_) read(context, name);
     choose_colors(context);
     const std::vector<std::string> titles = titles_of(maps_);
     for (std::size_t at = 0; at < maps_.size(); ++at) {
-      figure_.maps.push_back({titles[at], maps_[at].coordinates, "", maps_[at].values});
+      figure_.maps.push_back({titles[at], maps_[at].coordinates, "", maps_[at].values.values()});
     }
     figure_.names_on_clusters = !no_names_;
 
@@ -116,7 +102,6 @@ class PlotCommand : public Command {
 
   void read(const Context& context, const std::string& name) {
     io::Input input = io::read_map(context, name, reading_);
-    input.require_points("plot");
     if (!maps_.empty() && input.rows != maps_.front().input.rows) {
       fail("{} has {} rows, but {} has {}", name, input.rows, names_.front(), maps_.front().input.rows);
     }
@@ -137,19 +122,25 @@ class PlotCommand : public Command {
       for (PlottedMap& map : maps_) map.values = quality_of(context, map);
       return;
     }
-    const io::Texts texts = io::read_texts(context, *color_, maps_.front().input.rows, names_.front());
-    if (!context.comm.any(std::ranges::any_of(texts, is_number))) {
-      maps_.front().input.labels = io::encode_labels(context.comm, texts);
-      return;
+    color_by_column(context, *color_);
+  }
+
+  /// Words colour all maps as labels do. Numbers may differ from map to map.
+  void color_by_column(const Context& context, const std::string& column) {
+    for (PlottedMap& map : maps_) {
+      const io::Texts texts = io::read_texts(context, column, map.input.rows, map.name);
+      if (&map == &maps_.front() && !io::holds_numbers(context.comm, texts)) {
+        map.input.labels = io::encode_labels(context.comm, texts);
+        return;
+      }
+      map.values = io::as_floats(io::as_numbers(context.comm, texts, column));
     }
-    figure_.value_name = std::filesystem::path(*color_).filename().string();
-    for (PlottedMap& map : maps_)
-      map.values = narrowed(io::read_column(context, *color_, map.input.rows, map.name));
+    figure_.value_name = std::filesystem::path(column).filename().string();
   }
 
   /// Each row's own silhouette or neighbour recall. Maps of the same points share one search for true
   /// neighbours.
-  std::vector<float> quality_of(const Context& context, const PlottedMap& map) {
+  Matrix<float> quality_of(const Context& context, const PlottedMap& map) {
     ScoreOptions options{run_, io::load_options<SpaceOptions>(map.record.attributes), {}};
     options.measures = *color_;
     options.per_point = true;
@@ -167,7 +158,7 @@ class PlotCommand : public Command {
     const Scores scores = scorer_->score(map.coordinates.view());
     const auto& values = color_ == "silhouette" ? scores.point_silhouettes : scores.point_recalls;
     if (!values) fail("cannot colour by {}: {}", *color_, scores.measures.front().note);
-    return {values->values().begin(), values->values().end()};
+    return *values;
   }
 
   Points original_points(const Context& context, const PlottedMap& map) const {
@@ -194,8 +185,8 @@ class PlotCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_plot() {
-  return std::make_unique<PlotCommand>();
+CommandEntry plot_command() {
+  return {"plot", make_command<PlotCommand>, "Draw a picture of a map"};
 }
 
 }  // namespace flatland::app

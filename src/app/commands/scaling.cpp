@@ -5,6 +5,7 @@
 #include "app/sizing/time_model.hpp"
 #include "core/fail.hpp"
 #include "io/output.hpp"
+#include "io/pending_file.hpp"
 #include "report/figure.hpp"
 
 namespace flatland::app {
@@ -90,9 +91,8 @@ class ScalingCommand : public Command {
   void write(const Comm& comm, const std::vector<Output>& outputs) const {
     const std::filesystem::path folder(folder_);
     for (const Output& output : outputs)
-      io::check_output(comm, folder / output.name, files_, output.own_start);
-    for (const Output& output : outputs)
-      io::write_file(comm, folder / output.name, comm.is_root() ? output.bytes : "");
+      io::check_outputs(comm, {folder / output.name}, files_, output.own_start);
+    for (const Output& output : outputs) io::write_file(comm, folder / output.name, output.bytes);
   }
 
   std::vector<std::string> files_;
@@ -104,8 +104,8 @@ class ScalingCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_scaling() {
-  return std::make_unique<ScalingCommand>();
+CommandEntry scaling_command() {
+  return {"scaling", make_command<ScalingCommand>, "Tabulate speed-up by phase, from the timings in results"};
 }
 
 }  // namespace flatland::app

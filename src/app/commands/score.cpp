@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "app/command.hpp"
+#include "app/inputs/input_arguments.hpp"
 #include "app/scores/score_output.hpp"
 #include "core/fail.hpp"
 #include "io/result.hpp"
@@ -18,8 +19,7 @@ class ScoreCommand : public Command {
     arguments.output(output_, "Store the map again, with each row's own silhouette and neighbour recall")
         .required(false);
     options_.visit(arguments);
-    reading_.visit(arguments);
-    arguments.at("labels").word_or_path();
+    declare_reading(arguments, reading_);
     arguments_ = &arguments;
   }
 
@@ -33,7 +33,6 @@ class ScoreCommand : public Command {
     }
 
     io::Input map = io::read_map(context, map_, points_ ? io::InputOptions() : reading_);
-    map.require_points("score");
     const io::Attributes record = io::read_record(runtime.comm, map_).attributes;
     std::optional<Points> points;
     if (points_) {
@@ -74,9 +73,7 @@ class ScoreCommand : public Command {
         (!options_.measures.empty() || std::ranges::none_of(scores.measures, is_defined))) {
       throw Error(remark_on(*undefined));
     }
-    for (const Score& score : scores.measures) {
-      if (!score.note.empty()) observer.note(remark_on(score));
-    }
+    note_remarks(observer, scores);
   }
 
   void store(const Context& context, io::Input map, const io::Attributes& record,
@@ -106,8 +103,8 @@ class ScoreCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_score() {
-  return std::make_unique<ScoreCommand>();
+CommandEntry score_command() {
+  return {"score", make_command<ScoreCommand>, "Measure any map"};
 }
 
 }  // namespace flatland::app

@@ -3,18 +3,15 @@
 
 #include "app/command.hpp"
 #include "app/maps/map_series.hpp"
-#include "app/process/hdf5_scout.hpp"
 #include "app/scores/score_output.hpp"
 #include "app/scores/sweep_results.hpp"
-#include "core/bounds.hpp"
 #include "core/fail.hpp"
 #include "io/output.hpp"
+#include "io/pending_file.hpp"
 #include "quality/studies/uniform_clumping.hpp"
 
 namespace flatland::app {
 namespace {
-
-constexpr int kMostSeeds = 1000;
 
 /// The maps that `name=1,2,3` asks for.
 struct Variation {
@@ -55,12 +52,10 @@ Variation read_variation(const std::string& text, MethodOptions method) {
 class SweepCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.output(folder_, "The folder for the maps, sweep.csv, fit.csv, figure.png and report.html");
+    arguments.output(series_.folder,
+                     "The folder for the maps, sweep.csv, fit.csv, figure.png and report.html");
     arguments("vary", vary_, "A parameter of the method and its values, as in perplexity=5,10,30").required();
-    arguments("repeats", repeats_, "Maps at each value, with consecutive seeds");
-    arguments("redo", redo_, "Draw finished maps again");
-    scoring_.MeasureOptions::visit(arguments);
-    arguments("score-neighbors", scoring_.neighbors, "Neighbours that the measures look at");
+    series_.declare(arguments);
     arguments("tasks", tasks_, "Share the maps among this many calls, as in a job array");
     arguments("task", task_, "Draw only this share, from 0 up; a later call without it gathers all");
     map_.declare(arguments);
@@ -77,23 +72,16 @@ class SweepCommand : public Command {
       const std::vector<PlannedMap> maps = plan_maps(input);
       if (std::ranges::all_of(maps, &PlannedMap::drawn_elsewhere)) continue;
       MapJob job(context, arguments_for(input), distinct_methods(maps));
-      draw_unfinished(context, runtime.monitor, job, maps, redo_);
+      draw_unfinished(context, runtime.monitor, job, maps, series_.redo);
       if (!task_) results.inputs.push_back(measure(context, job, maps, input));
     }
     if (!task_) write_reports(context, runtime, results);
   }
 
  private:
-  std::filesystem::path in_folder(const std::string& name) const {
-    return std::filesystem::path(folder_) / name;
-  }
-
   void check_options() {
     variation_ = read_variation(vary_, map_.library_options());
-    const EmbedOptions options = map_.library_options();
-    scoring_ = {options, options, scoring_, scoring_.neighbors};
-    validate(scoring_);
-    check_between("--repeats", repeats_, 1, kMostSeeds);
+    series_.check(map_);
     if (task_.has_value() != tasks_.has_value()) fail<UsageError>("--task and --tasks go together");
     if (task_ && (*task_ < 0 || task_ >= tasks_)) {
       fail<UsageError>("--task is {}, but must be at least 0 and less than --tasks", *task_);
@@ -105,18 +93,18 @@ class SweepCommand : public Command {
     read.insert(read.end(), inputs_.begin(), inputs_.end());
     std::vector<std::filesystem::path> outputs;
     for (const char* name : {"sweep.csv", "fit.csv", "figure.png", "report.html"}) {
-      io::check_output(context.comm, outputs.emplace_back(in_folder(name)), read, "input,rows,");
+      outputs.push_back(series_.in_folder(name));
     }
+    std::vector<std::filesystem::path> written_here = outputs;
     for (Index input = 0; input < std::ssize(inputs_); ++input) {
       // A mistake in the last input should not wait for the first one's maps.
       if (input > 0) io::read_shape(context, inputs_[input], map_.input.options);
       for (const PlannedMap& map : plan_maps(input)) {
         outputs.push_back(map.file);
-        if (map.drawn_elsewhere) continue;
-        vet_hdf5(context.comm, map.file.string());
-        io::check_output(context.comm, map.file, read);
+        if (!map.drawn_elsewhere) written_here.push_back(map.file);
       }
     }
+    io::check_outputs(context.comm, written_here, read, "input,rows,");
     for (Index input = 0; input < std::ssize(inputs_); ++input) {
       arguments_for(input).prepare_checkpoint(context.comm, outputs, read);
     }
@@ -145,15 +133,15 @@ class SweepCommand : public Command {
 
   std::vector<PlannedMap> plan_maps(Index input) const {
     std::vector<PlannedMap> maps;
-    const Index first_run = input * std::ssize(variation_.values) * repeats_;
+    const Index first_run = input * std::ssize(variation_.values) * series_.repeats;
     for (std::size_t at = 0; at < variation_.values.size(); ++at) {
-      for (int repeat = 0; repeat < repeats_; ++repeat) {
+      for (int repeat = 0; repeat < series_.repeats; ++repeat) {
         const std::uint64_t seed = map_.options.seed + repeat;
         const std::string file =
             fmt::format("maps/{}/{}-{}-{}-seed-{}.h5", name_of(input), map_.options.method, variation_.name,
                         variation_.values[at], seed);
         const bool elsewhere = task_ && (first_run + std::ssize(maps)) % tasks_.value_or(1) != *task_;
-        maps.push_back({variation_.methods[at], seed, in_folder(file), elsewhere});
+        maps.push_back({variation_.methods[at], seed, series_.in_folder(file), elsewhere});
       }
     }
     return maps;
@@ -161,24 +149,20 @@ class SweepCommand : public Command {
 
   SweptInput measure(const Context& context, MapJob& job, std::span<const PlannedMap> maps,
                      Index input) const {
-    const Scorer scorer(context.comm.handle(), job.input().labels, job.points_again(), scoring_,
+    const ScoreOptions scoring = series_.score_options(map_);
+    const Scorer scorer(context.comm.handle(), job.input().labels, job.points_again(), scoring,
                         &context.observer());
     SweptInput swept{name_of(input), job.input().rows};
-    if (variation_.name != "dims" && scoring_.clump_radius != "printed" && swept.rows > scoring_.clump_size) {
-      swept.uniform_clumping = quality::uniform_clumping(swept.rows, map_.options.dims, scoring_.clump_size);
+    if (variation_.name != "dims" && scoring.clump_radius != "printed" && swept.rows > scoring.clump_size) {
+      swept.uniform_clumping = quality::uniform_clumping(swept.rows, map_.options.dims, scoring.clump_size);
     }
-    std::set<std::string> remarks;
     for (const PlannedMap& map : maps) {
       stop_if_asked(context, "measuring the maps");
       Scores scores = scorer.score(io::read_map(context, map.file.string()).points);
-      for (const Score& score : scores.measures) {
-        if (!score.note.empty()) remarks.insert(remark_on(score));
-      }
+      note_remarks(context.observer(), scores, swept.name + ": ");
       swept.runs.push_back({value_used(map.method, variation_.name, swept.rows).value(), map.seed,
                             read_costs(context.comm, map).map.seconds, std::move(scores)});
     }
-    for (const std::string& remark : remarks)
-      context.observer().note(fmt::format("{}: {}", swept.name, remark));
     return swept;
   }
 
@@ -186,32 +170,29 @@ class SweepCommand : public Command {
     const Phase phase(context, "report");
     report::Page page = results.page();
     page.command = runtime.command;
-    const bool is_root = context.comm.is_root();
-    io::write_file(context.comm, in_folder("sweep.csv"), is_root ? report::to_csv(page.tables.front()) : "");
-    io::write_file(context.comm, in_folder("fit.csv"), is_root ? report::to_csv(page.tables.back()) : "");
-    io::write_file(context.comm, in_folder("figure.png"), report::draw(context, page.figure));
-    io::write_file(context.comm, in_folder("report.html"), report::to_html(context, page));
+    io::write_file(context.comm, series_.in_folder("sweep.csv"), report::to_csv(page.tables.front()));
+    io::write_file(context.comm, series_.in_folder("fit.csv"), report::to_csv(page.tables.back()));
+    io::write_file(context.comm, series_.in_folder("figure.png"), report::draw(context, page.figure));
+    io::write_file(context.comm, series_.in_folder("report.html"), report::to_html(context, page));
     std::string text = report::to_text(page.tables.front()) + "\n";
     for (const std::string& remark : page.sections.front().paragraphs) text += remark + "\n";
     runtime.print(text);
   }
 
   std::vector<std::string> inputs_;
-  std::string folder_;
+  SeriesArguments series_;
   std::string vary_;
   std::optional<int> task_;
   std::optional<int> tasks_;
-  int repeats_ = 1;
-  bool redo_ = false;
-  ScoreOptions scoring_;
+
   MapArguments map_;
   Variation variation_;
 };
 
 }  // namespace
 
-std::unique_ptr<Command> make_sweep() {
-  return std::make_unique<SweepCommand>();
+CommandEntry sweep_command() {
+  return {"sweep", make_command<SweepCommand>, "Measure maps against a parameter"};
 }
 
 }  // namespace flatland::app

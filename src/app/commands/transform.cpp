@@ -1,10 +1,11 @@
 #include "flatland/transform.hpp"
 
 #include "app/command.hpp"
+#include "app/inputs/input_arguments.hpp"
 #include "app/inputs/original_points.hpp"
-#include "app/maps/map_job.hpp"
 #include "app/maps/records.hpp"
 #include "core/fail.hpp"
+#include "io/result.hpp"
 
 namespace flatland::app {
 namespace {
@@ -79,8 +80,8 @@ class TransformCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_transform() {
-  return std::make_unique<TransformCommand>();
+CommandEntry transform_command() {
+  return {"transform", make_command<TransformCommand>, "Place new points on a map"};
 }
 
 }  // namespace flatland::app

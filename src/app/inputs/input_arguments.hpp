@@ -8,12 +8,20 @@
 
 namespace flatland::app {
 
+/// The metric of an input that is itself a matrix of distances.
+inline constexpr std::string_view kPrecomputed = "precomputed";
+
+inline void declare_reading(Arguments& arguments, io::InputOptions& options) {
+  options.visit(arguments);
+  arguments.at("labels").word_or_path();
+  arguments.at("format").choices(io::format_names());
+}
+
 /// The operand INPUT and the options that say how to read it.
 struct InputArguments {
   void declare(Arguments& arguments) {
     arguments.operand("input", name, "The points: a file, or file.h5:/path for a data set in it").path();
-    options.visit(arguments);
-    arguments.at("labels").word_or_path();
+    declare_reading(arguments, options);
   }
 
   /// What an output must not replace.

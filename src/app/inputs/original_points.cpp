@@ -1,6 +1,5 @@
 #include "app/inputs/original_points.hpp"
 
-#include "app/process/hdf5_scout.hpp"
 #include "core/fail.hpp"
 
 namespace flatland::app {
@@ -22,7 +21,6 @@ io::Input read_recorded_points(const Context& context, const std::string& map, c
 
 io::Input read_points_of_map(const Context& context, const std::string& name, io::InputOptions reading) {
   if (!reading.labels) reading.labels = "none";
-  vet_hdf5(context.comm, name);
   return io::read_input(context, name, reading);
 }
 

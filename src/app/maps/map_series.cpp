@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/bounds.hpp"
 #include "core/fail.hpp"
 #include "io/fingerprint.hpp"
 
@@ -50,6 +51,24 @@ WorkCost stored_cost(const io::Attributes& attributes, const std::string& prefix
 }
 
 }  // namespace
+
+void SeriesArguments::declare(Arguments& arguments) {
+  arguments("repeats", repeats, "Draw each map this often, with consecutive seeds, for the measures' spread");
+  arguments("redo", redo, "Draw the maps again even where the folder holds them finished");
+  measures.visit(arguments);
+  arguments("score-neighbors", score_neighbors, "Neighbours that the measures look at");
+}
+
+void SeriesArguments::check(const MapArguments& map) const {
+  constexpr int kMostRepeats = 1000;
+  check_between("--repeats", repeats, 1, kMostRepeats);
+  validate(score_options(map));
+}
+
+ScoreOptions SeriesArguments::score_options(const MapArguments& map) const {
+  const EmbedOptions options = map.library_options();
+  return {options, options, measures, score_neighbors};
+}
 
 std::vector<MethodOptions> distinct_methods(std::span<const PlannedMap> maps) {
   std::vector<MethodOptions> methods;

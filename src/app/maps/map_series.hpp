@@ -10,6 +10,24 @@
 
 namespace flatland::app {
 
+/// What `compare` and `sweep` take besides the arguments of one map.
+struct SeriesArguments {
+  void declare(Arguments& arguments);
+  /// Throws UsageError for a value out of range.
+  void check(const MapArguments& map) const;
+
+  ScoreOptions score_options(const MapArguments& map) const;
+  std::filesystem::path in_folder(const std::string& name) const {
+    return std::filesystem::path(folder) / name;
+  }
+
+  std::string folder;
+  int repeats = 1;
+  bool redo = false;
+  MeasureOptions measures;
+  int score_neighbors = ScoreOptions().neighbors;
+};
+
 /// One of several maps that come from one neighbour search.
 struct PlannedMap {
   MethodOptions method;

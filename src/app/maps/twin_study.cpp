@@ -5,6 +5,7 @@
 #include "core/bounds.hpp"
 #include "core/fail.hpp"
 #include "io/output.hpp"
+#include "io/pending_file.hpp"
 
 namespace flatland::app {
 namespace {
@@ -47,8 +48,7 @@ void TwinStudy::check(const Comm& comm, const MapArguments& map, std::span<const
   }
   stem_ = stem.string();
   if (count_ == 0) return;
-  io::check_output(comm, stem_ + ".csv", map.files(), "method,clustering,");
-  io::check_output(comm, stem_ + ".png", map.files());
+  io::check_outputs(comm, {stem_ + ".csv", stem_ + ".png"}, map.files(), "method,clustering,");
 }
 
 void TwinStudy::prepare(const Context& context, const MapJob& job) {
@@ -80,7 +80,7 @@ void TwinStudy::test(const Context& context, std::span<const MethodOptions> meth
   if (count_ == 0 || !twins_) return;
   for (const MethodOptions& method : methods) names_.push_back(method.method);
   tests_ = quality::test_against_twins(context, *twins_, count_, options_, methods, maps);
-  io::write_file(context.comm, stem_ + ".csv", context.comm.is_root() ? report::to_csv(table()) : "");
+  io::write_file(context.comm, stem_ + ".csv", report::to_csv(table()));
   io::write_file(context.comm, stem_ + ".png", picture(context, maps));
 }
 

@@ -11,11 +11,15 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <set>
 #include <system_error>
+#include <tuple>
+#include <utility>
 
 #include "core/fail.hpp"
-#include "io/hdf5_tour.hpp"
-#include "io/text/cells.hpp"
+#include "io/hdf5.hpp"
+#include "io/hdf5/tour.hpp"
+#include "io/text/strings.hpp"
 
 namespace flatland::app {
 namespace {
@@ -101,6 +105,16 @@ void send_scout(const io::Location& location) {
        timed_out ? "never finishes reading" : "fails");
 }
 
+/// Each place is toured once, unless its file changes.
+void vet(const io::Location& location) {
+  static std::set<std::tuple<std::filesystem::path, std::filesystem::file_time_type, std::string>> toured;
+  std::error_code ignored;
+  if (scout_process < 0 || !is_regular_file(location.file, ignored)) return;
+  if (toured.emplace(canonical(location.file), last_write_time(location.file), location.path).second) {
+    send_scout(location);
+  }
+}
+
 }  // namespace
 
 Hdf5Scout::Hdf5Scout() {
@@ -110,19 +124,11 @@ Hdf5Scout::Hdf5Scout() {
   close(ends[scout_process == 0 ? 0 : 1]);
   if (scout_process == 0) serve_as_scout(ends[1]);
   scout_socket = ends[0];
+  io::set_hdf5_guard(vet);
 }
 
 Hdf5Scout::~Hdf5Scout() {
   if (scout_process > 0) dismiss_scout();
-}
-
-void vet_hdf5(const Comm& comm, std::string_view name) {
-  comm.together([&] {
-    if (!comm.is_root() || scout_process < 0) return;
-    const io::Location location = io::Location::parse(name);
-    std::error_code ignored;
-    if (is_regular_file(location.file, ignored)) send_scout(location);
-  });
 }
 
 }  // namespace flatland::app

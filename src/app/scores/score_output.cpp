@@ -37,8 +37,13 @@ report::Table table_of_labels(const Scores& scores) {
 }  // namespace
 
 std::string remark_on(const Score& score) {
-  if (score.note.empty()) return "";
   return fmt::format("{} is {}: {}", score.name, score.value ? "infinite" : "undefined", score.note);
+}
+
+void note_remarks(Observer& observer, const Scores& scores, const std::string& prefix) {
+  for (const Score& score : scores.measures) {
+    if (!score.note.empty()) observer.note(prefix + remark_on(score));
+  }
 }
 
 std::string scores_as_text(const Scores& scores) {

@@ -6,8 +6,11 @@
 
 namespace flatland::app {
 
-/// Why a score is undefined or infinite, as a sentence. Empty if it is neither.
+/// Why a score is undefined or infinite, as a sentence.
 std::string remark_on(const Score& score);
+
+/// Notes that of each such score, after the prefix.
+void note_remarks(Observer& observer, const Scores& scores, const std::string& prefix = "");
 
 std::string scores_as_text(const Scores& scores);
 

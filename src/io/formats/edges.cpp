@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <charconv>
 #include <limits>
+#include <numeric>
 
 #include "core/fail.hpp"
 #include "io/format.hpp"
@@ -89,38 +90,58 @@ EdgeBlock parse_edge_block(const std::string& file, const EdgeSyntax& syntax, Re
   return block;
 }
 
-/// Collective. Returns all nodes' names in order, and turns the ends of the edges into places in that list.
-Texts number_nodes(const Comm& comm, std::vector<EdgeBlock>& blocks) {
-  constexpr std::int32_t kUnseen = -1;
+/// Collective. The numbers that any rank has met as nodes, ascending.
+std::vector<Row> numbered_nodes(const Comm& comm, const std::vector<EdgeBlock>& blocks) {
   Index numbers = 0;
   for (const EdgeBlock& block : blocks) numbers = std::max(numbers, block.numbers);
-  Buffer<std::int32_t> listed_at(numbers, kUnseen);
-  std::vector<Index> first_name;
-  Texts listed;
-  for (EdgeBlock& block : blocks) {
+  Buffer<std::int32_t> met(comm.max(numbers), 0);
+  for (const EdgeBlock& block : blocks) {
     for (const Entry<float>& edge : block.edges) {
       for (const Row end : {edge.row, edge.col}) {
-        if (end < kNumberedNodes) listed_at[end] = 0;
+        if (end < kNumberedNodes) met[end] = 1;
       }
     }
   }
-  for (Index number = 0; number < numbers; ++number) {
-    if (listed_at[number] == kUnseen) continue;
-    listed_at[number] = static_cast<std::int32_t>(listed.size());
+  comm.reduce(std::span(met), Reduction::kMax);
+  std::vector<Row> nodes;
+  for (Row number = 0; number < met.size(); ++number) {
+    if (met[number] != 0) nodes.push_back(number);
+  }
+  return nodes;
+}
+
+/// Collective. The same as encode_labels(), without its work where the texts are only the ascending numbers.
+Labels encode_nodes(const Comm& comm, Texts listed, std::size_t numbered) {
+  if (comm.any(listed.size() > numbered)) return encode_labels(comm, listed);
+  Labels nodes{std::vector<std::int32_t>(numbered), std::move(listed)};
+  std::iota(nodes.codes.begin(), nodes.codes.end(), 0);
+  return nodes;
+}
+
+/// Collective. Returns all nodes' names in order, and turns the ends of the edges into places in that list.
+Texts number_nodes(const Comm& comm, std::vector<EdgeBlock>& blocks) {
+  const std::vector<Row> numbers = numbered_nodes(comm, blocks);
+  Buffer<Row> listed_at(numbers.empty() ? 0 : numbers.back() + 1);
+  Texts listed;
+  listed.reserve(numbers.size());
+  for (const Row number : numbers) {
+    listed_at[number] = static_cast<Row>(listed.size());
     listed.push_back(std::to_string(number));
   }
+  std::vector<Index> first_name;
   for (EdgeBlock& block : blocks) {
     first_name.push_back(std::ssize(listed));
-    std::ranges::move(block.names, std::back_inserter(listed));
-    block.names = Texts();
+    std::ranges::move(std::exchange(block.names, {}), std::back_inserter(listed));
   }
-
-  Labels nodes = encode_labels(comm, listed);
+  Labels nodes = encode_nodes(comm, std::move(listed), numbers.size());
   for_blocks(std::ssize(blocks), 1, [&](Range block) {
+    const auto node_at = [&](Row end) {
+      return nodes
+          .codes[end < kNumberedNodes ? listed_at[end] : first_name[block.begin] + end - kNumberedNodes];
+    };
     for (Entry<float>& edge : blocks[block.begin].edges) {
-      for (Row* end : {&edge.row, &edge.col})
-        *end = nodes.codes[*end < kNumberedNodes ? listed_at[*end]
-                                                 : first_name[block.begin] + *end - kNumberedNodes];
+      edge.row = node_at(edge.row);
+      edge.col = node_at(edge.col);
     }
   });
   return std::move(nodes.names);

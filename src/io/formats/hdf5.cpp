@@ -1,9 +1,8 @@
 #include <algorithm>
-#include <deque>
 
 #include "core/fail.hpp"
 #include "io/hdf5/anndata.hpp"
-#include "io/text/cells.hpp"
+#include "io/text/strings.hpp"
 #include "io/values/dense.hpp"
 
 // Any HDF5 file, AnnData's among them: which data sets are the points, the labels and the names.
@@ -15,22 +14,18 @@ struct Inventory {
   Texts lists;
 };
 
-Inventory take_inventory(const Hdf5Reader& file, const std::string& root = "") {
+Inventory take_inventory(const Hdf5Reader& file) {
   Inventory inventory;
-  std::deque<std::string> paths{root};
-  for (Index seen = 0; seen < kMostHdf5Objects && !paths.empty(); ++seen, paths.pop_front()) {
-    const std::string path = paths.front();
-    if (is_sparse_group(file, path)) {
-      inventory.matrices.push_back(path);
-    } else if (file.is_group(path + "/")) {
-      for (const std::string& child : file.children(path + "/"))
-        paths.push_back(fmt::format("{}/{}", path, child));
-    } else if (file.is_dataset(path)) {
+  file.walk("/", [&](const std::string& path) {
+    const bool is_sparse = is_sparse_group(file, path);
+    if (is_sparse) inventory.matrices.push_back(path);
+    if (file.is_dataset(path)) {
       const Hdf5Array array = file.array(path);
       if (array.dimensions > 1 && array.is_numeric()) inventory.matrices.push_back(path);
       if (array.dimensions == 1) inventory.lists.push_back(path);
     }
-  }
+    return !is_sparse;
+  });
   return inventory;
 }
 
@@ -104,22 +99,21 @@ Texts read_column_names(const Hdf5Reader& file, const std::string& matrix, Index
 
 /// A file, with the matrix that a request means.
 struct OpenMatrix {
-  explicit OpenMatrix(const Request& request) {
+  explicit OpenMatrix(const Request& request) : file(request.comm(), request.location) {
     request.comm().together([&] {
-      file = std::make_unique<Hdf5Reader>(request.location.file);
-      file->check_version();
-      path = find_matrix(*file, request);
-      if (is_sparse_group(*file, path)) {
-        sparse = find_sparse_group(*file, path);
+      file.check_version();
+      path = find_matrix(file, request);
+      if (is_sparse_group(file, path)) {
+        sparse = find_sparse_group(file, path);
         shape = {sparse->rows, sparse->cols, sparse->entries, sparse->fits_float ? 8 : 12, true};
       } else {
-        dense = file->dense_source(path);
+        dense = file.dense_source(path);
         shape = shape_of(dense);
       }
     });
   }
 
-  std::unique_ptr<Hdf5Reader> file;
+  Hdf5Reader file;
   std::string path;
   Shape shape;
   std::optional<SparseGroup> sparse;
@@ -129,7 +123,7 @@ struct OpenMatrix {
 Contents read_hdf5(const Request& request) {
   const Comm& comm = request.comm();
   const OpenMatrix matrix(request);
-  const Hdf5Reader& file = *matrix.file;
+  const Hdf5Reader& file = matrix.file;
   const Index rows = matrix.shape.rows;
   Contents contents;
   contents.path = matrix.path;
@@ -163,9 +157,9 @@ std::string find_sole_column(const Hdf5Reader& file, const Request& request) {
 
 Column read_hdf5_list(const Request& request) {
   const Comm& comm = request.comm();
+  const Hdf5Reader file(comm, request.location);
   Column column;
   comm.together([&] {
-    const Hdf5Reader file(request.location.file);
     const std::string path = find_sole_column(file, request);
     const Index rows = column_length(file, path);
     column.values = read_hdf5_column(file, path, Partition::even(rows, comm.size())[comm.rank()]);

@@ -1,14 +1,15 @@
 #include <algorithm>
-#include <array>
+#include <deque>
 
 #include "core/fail.hpp"
 #include "io/byte_stream.hpp"
 #include "io/hdf5/library.hpp"
-#include "io/text/cells.hpp"
 
 // The reader's view of files, groups and attributes.
 namespace flatland::io {
 namespace {
+
+Hdf5Guard installed_guard = [](const Location& /*location*/) {};
 
 herr_t collect_link(hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* names) {
   static_cast<std::vector<std::string>*>(names)->emplace_back(name);
@@ -62,13 +63,31 @@ std::optional<Attribute> single_attribute(hid_t attribute) {
 
 }  // namespace
 
+void set_hdf5_guard(Hdf5Guard guard) {
+  installed_guard = guard;
+}
+
 Hdf5Reader::Hdf5Reader(const std::filesystem::path& file) : name_(file) {
-  require_file(file);
-  if (!is_hdf5(file)) fail("{} is not an HDF5 file", file.string());
+  installed_guard({file});
+  open_file();
+}
+
+Hdf5Reader::Hdf5Reader(const Comm& comm, const Location& location) : name_(location.file) {
+  comm.together([&] {
+    if (!comm.is_root()) return;
+    installed_guard({location.file});
+    if (!location.path.empty()) installed_guard(location);
+  });
+  comm.together([&] { open_file(); });
+}
+
+void Hdf5Reader::open_file() {
+  require_file(name_);
+  if (!is_hdf5(name_)) fail("{} is not an HDF5 file", name_.string());
   const Hdf5Handle access(H5Pcreate(H5P_FILE_ACCESS));
   // Parallel file systems often have no locks.
   H5Pset_file_locking(access, true, true);
-  file_ = Hdf5Handle(hdf5_check(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access), "open", file.string()));
+  file_ = Hdf5Handle(hdf5_check(H5Fopen(name_.c_str(), H5F_ACC_RDONLY, access), "open", name_.string()));
 }
 
 bool Hdf5Reader::is_hdf5(const std::filesystem::path& file) {
@@ -113,6 +132,18 @@ std::vector<std::string> Hdf5Reader::children(const std::string& group) const {
   hdf5_check(H5Literate(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect_link, &names), "list",
              place(group));
   return names;
+}
+
+void Hdf5Reader::walk(const std::string& root, const std::function<bool(const std::string&)>& visit) const {
+  // Links may form cycles.
+  constexpr Index kMostObjects = 2000;
+  std::deque<std::string> paths{root};
+  for (Index seen = 0; seen < kMostObjects && !paths.empty(); ++seen, paths.pop_front()) {
+    const std::string path = paths.front();
+    if (!visit(path) || !is_group(path)) continue;
+    const std::string folder = path.ends_with('/') ? path : path + "/";
+    for (const std::string& child : children(path)) paths.push_back(folder + child);
+  }
 }
 
 Attributes Hdf5Reader::attributes(const std::string& path) const {

@@ -5,7 +5,7 @@
 
 #include "core/fail.hpp"
 #include "io/hdf5/chunks.hpp"
-#include "io/text/cells.hpp"
+#include "io/text/strings.hpp"
 #include "io/values/dense.hpp"
 
 // The reader's view of data sets.

@@ -1,10 +1,8 @@
 #include <algorithm>
-#include <deque>
 
-#include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "io/hdf5.hpp"
-#include "io/hdf5_tour.hpp"
+#include "io/hdf5/tour.hpp"
 
 namespace flatland::io {
 namespace {
@@ -33,23 +31,12 @@ void tour_dataset(const Hdf5Reader& file, const std::string& path, const TurnTo&
   }
 }
 
-void tour_objects(const Hdf5Reader& file, const std::string& wanted, const TurnTo& turn_to) {
-  std::deque<std::string> paths{"/"};
-  if (!wanted.empty()) paths.push_back(wanted);
-  for (Index seen = 0; seen < kMostHdf5Objects && !paths.empty(); ++seen, paths.pop_front()) {
-    const std::string path = paths.front();
-    turn_to(path);
-    const bool is_group = file.is_group(path);
-    if (!is_group && !file.is_dataset(path)) continue;
-    // After failing at these, HDF5 frees memory that it never set. That the tour survives it proves nothing.
-    file.attributes(path);
-    if (is_group) {
-      for (const std::string& child : file.children(path))
-        paths.push_back(fmt::format("{}/{}", path == "/" ? "" : path, child));
-    } else {
-      despite_errors([&] { tour_dataset(file, path, turn_to); });
-    }
-  }
+void tour_object(const Hdf5Reader& file, const std::string& path, const TurnTo& turn_to) {
+  turn_to(path);
+  const bool is_dataset = file.is_dataset(path);
+  // After failing at these, HDF5 frees memory that it never set. That the tour survives it proves nothing.
+  if (is_dataset || file.is_group(path)) file.attributes(path);
+  if (is_dataset) despite_errors([&] { tour_dataset(file, path, turn_to); });
 }
 
 }  // namespace
@@ -59,7 +46,11 @@ void tour_hdf5(const Location& location, const TurnTo& turn_to) {
   turn_to("/");
   std::optional<Hdf5Reader> file;
   despite_errors([&] { file.emplace(location.file); });
-  if (file) tour_objects(*file, location.path, turn_to);
+  if (!file) return;
+  file->walk(location.path.empty() ? "/" : location.path, [&](const std::string& path) {
+    tour_object(*file, path, turn_to);
+    return true;
+  });
 }
 
 }  // namespace flatland::io

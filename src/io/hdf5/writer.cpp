@@ -3,7 +3,7 @@
 
 #include "core/fail.hpp"
 #include "io/hdf5/library.hpp"
-#include "io/output.hpp"
+#include "io/pending_file.hpp"
 
 namespace flatland::io {
 namespace {

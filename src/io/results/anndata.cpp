@@ -1,7 +1,6 @@
 #include "io/hdf5/anndata.hpp"
 
 #include "core/fail.hpp"
-#include "io/columns.hpp"
 #include "io/results/sheet.hpp"
 
 // A map goes into a copy of the AnnData file that it was made from, or else into a new one.
@@ -12,10 +11,10 @@ namespace {
 std::filesystem::path original_anndata(const Comm& comm, const Record& record, Index rows) {
   const std::string source = find_attribute<std::string>(record.attributes, "input").value_or("");
   const std::filesystem::path path = Location::parse(source).file;
+  if (comm.any(!names_a_file(source) || !Hdf5Reader::is_hdf5(path))) return {};
+  const Hdf5Reader file(comm, {path});
   bool is_original = false;
   comm.together([&] {
-    if (!names_a_file(source) || !Hdf5Reader::is_hdf5(path)) return;
-    const Hdf5Reader file(path);
     const std::optional<std::string> index = index_column(file, "/obs");
     is_original = is_anndata(file) && index && column_length(file, *index) == rows;
   });

@@ -1,9 +1,11 @@
+#include <fmt/compile.h>
+
 #include <array>
-#include <charconv>
 
 #include "core/fail.hpp"
 #include "core/parallel.hpp"
 #include "io/output.hpp"
+#include "io/pending_file.hpp"
 #include "io/results/sheet.hpp"
 #include "io/table/roles.hpp"
 #include "io/values/points.hpp"
@@ -29,22 +31,23 @@ std::string npy_header(Index rows, Index cols, Index bytes) {
                      dictionary);
 }
 
-/// The shortest text that reads back as the same T.
+/// The shortest text that reads back as the same T, and the delimiter.
 template <class T>
-void append_number(std::string& text, T number) {
-  std::array<char, 32> digits{};
-  text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
+void append_number(std::string& text, T number, char delimiter) {
+  std::array<char, 32> cell;
+  char* end = fmt::format_to(cell.data(), FMT_COMPILE("{}"), number);
+  *end++ = delimiter;
+  text.append(cell.data(), end - cell.data());
 }
 
 /// A map is read back as floats, but points must read back as the same doubles.
 void append_values(std::string& text, const Sheet& sheet, std::span<const double> values, char delimiter) {
   for (const double value : values) {
     if (sheet.is_map) {
-      append_number(text, static_cast<float>(value));
+      append_number(text, static_cast<float>(value), delimiter);
     } else {
-      append_number(text, value);
+      append_number(text, value, delimiter);
     }
-    text += delimiter;
   }
 }
 
@@ -58,8 +61,7 @@ std::string table_header(const Sheet& sheet, bool named, char delimiter) {
   return header;
 }
 
-std::string table_rows(const Sheet& sheet, Range rows, bool named, char delimiter) {
-  std::string text;
+void append_rows(std::string& text, const Sheet& sheet, Range rows, bool named, char delimiter) {
   std::vector<double> values(sheet.values.cols());
   for (Index row = rows.begin; row < rows.end; ++row) {
     if (named) text += csv_text(sheet.row_names[row]) + delimiter;
@@ -69,30 +71,28 @@ std::string table_rows(const Sheet& sheet, Range rows, bool named, char delimite
       const std::int32_t code = sheet.labels.codes[row];
       text += (code == Labels::kMissing ? "" : csv_text(sheet.labels.names[code])) + delimiter;
     }
-    for (const auto& score : sheet.point_scores) {
-      append_number(text, score.second[row]);
-      text += delimiter;
-    }
+    for (const auto& score : sheet.point_scores) append_number(text, score.second[row], delimiter);
     text.back() = '\n';
   }
-  return text;
 }
 
 void write_table(const Comm& comm, const std::filesystem::path& file, const Sheet& sheet, char delimiter) {
-  constexpr Index kRowsInPiece = 1024;
+  constexpr Index kValuesInPiece = Index{1} << 18;
   require_dense(file, sheet);
   const bool named = comm.any(!sheet.row_names.empty());
-  std::vector<std::string> pieces(divide_up(sheet.values.rows(), kRowsInPiece));
-  for_blocks(sheet.values.rows(), kRowsInPiece, [&](Range rows) {
-    pieces[rows.begin / kRowsInPiece] = table_rows(sheet, rows, named, delimiter);
+  const Index rows_in_piece = divide_up(kValuesInPiece, sheet.values.cols());
+  std::vector<Buffer<char>> texts(divide_up(sheet.values.rows(), rows_in_piece));
+  PerThread<std::string> scratch;
+  for_blocks(sheet.values.rows(), rows_in_piece, [&](Range rows) {
+    std::string& text = scratch.local();
+    text.clear();
+    append_rows(text, sheet, rows, named, delimiter);
+    texts[rows.begin / rows_in_piece].assign(text.begin(), text.end());
   });
-
-  std::string text = comm.is_root() ? table_header(sheet, named, delimiter) : "";
-  std::size_t bytes = text.size();
-  for (const std::string& piece : pieces) bytes += piece.size();
-  text.reserve(bytes);
-  for (std::string& piece : pieces) text += std::exchange(piece, {});
-  write_file(comm, file, text);
+  const std::string header = comm.is_root() ? table_header(sheet, named, delimiter) : "";
+  std::vector<std::string_view> pieces{header};
+  for (const Buffer<char>& text : texts) pieces.emplace_back(text.data(), text.size());
+  write_pieces(comm, file, pieces);
 }
 
 }  // namespace
@@ -100,13 +100,15 @@ void write_table(const Comm& comm, const std::filesystem::path& file, const Shee
 void write_sheet_npy(const Comm& comm, const std::filesystem::path& file, const Sheet& sheet) {
   require_dense(file, sheet);
   const Index rows = comm.sum(sheet.values.rows());
-  std::string bytes = comm.is_root() ? npy_header(rows, sheet.values.cols(), value_bytes(sheet.values)) : "";
+  const std::string header =
+      comm.is_root() ? npy_header(rows, sheet.values.cols(), value_bytes(sheet.values)) : "";
+  std::vector<std::string_view> pieces{header};
   sheet.values.visit([&](auto stored) {
     if constexpr (!kIsSparse<decltype(stored)>) {
-      bytes.append(reinterpret_cast<const char*>(stored.data()), stored.values().size_bytes());
+      pieces.emplace_back(reinterpret_cast<const char*>(stored.data()), stored.values().size_bytes());
     }
   });
-  write_file(comm, file, bytes);
+  write_pieces(comm, file, pieces);
 }
 
 void write_sheet_csv(const Comm& comm, const std::filesystem::path& file, const Sheet& sheet) {

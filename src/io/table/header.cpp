@@ -25,24 +25,10 @@ class HeaderFinder {
   /// `stated` is "yes", "no" or empty.
   void find(std::string_view stated) {
     const auto data = std::ranges::find_if(rows_, [&](const SampleRow& row) { return is_data(row); });
-    auto header = rows_.end();
-    for (auto row = rows_.begin(); row != data && stated != "no"; ++row) {
-      if (is_text_header(*row)) header = row;
-    }
-    if (data != rows_.end())
-      std::erase_if(body_, [&](const SampleRow& row) { return row.start.line <= data->start.line; });
-    const bool may_be_header = data != rows_.end() && !layout_.promised_rows;
-    // A title can pass for a header, but a header that pandas numbered comes after it.
-    if (may_be_header && header != rows_.end() && is_indexed_header(*data)) header = data;
-    if (may_be_header && header == rows_.end() && (stated.empty() ? is_odd_header(*data) : stated == "yes"))
-      header = data;
-
-    auto first = header + (header == rows_.end() ? 0 : 1);
-    if (header == rows_.end()) {
-      first = std::find_if(rows_.begin(), data, [&](const SampleRow& row) { return !is_title(row); });
-    } else {
-      take_names(*header);
-    }
+    const auto header = choose_header(data, stated);
+    if (header != rows_.end()) take_names(*header);
+    const auto is_no_title = [&](const SampleRow& row) { return !is_title(row); };
+    const auto first = header != rows_.end() ? header + 1 : std::find_if(rows_.begin(), data, is_no_title);
     if (first == rows_.end()) fail("{} has a header but no rows of data", file_.name());
     layout_.start = first->start;
     std::copy_if(std::make_move_iterator(first), std::make_move_iterator(rows_.end()),
@@ -53,6 +39,23 @@ class HeaderFinder {
  private:
   /// Fewer numbers ascend by chance.
   static constexpr std::size_t kTellingLength = 4;
+
+  using Place = std::vector<SampleRow>::iterator;
+
+  /// `data` is the first row that looks like data. Returns the end if there is no header.
+  Place choose_header(Place data, std::string_view stated) {
+    auto header = rows_.end();
+    for (auto row = rows_.begin(); row != data && stated != "no"; ++row) {
+      if (is_text_header(*row)) header = row;
+    }
+    if (data == rows_.end()) return header;
+    std::erase_if(body_, [&](const SampleRow& row) { return row.start.line <= data->start.line; });
+    if (layout_.promised_rows) return header;
+    // A title can pass for a header, but a header that pandas numbered comes after it.
+    if (header != rows_.end()) return is_indexed_header(*data) ? data : header;
+    const bool data_is_header = stated.empty() ? is_odd_header(*data) : stated == "yes";
+    return data_is_header ? data : header;
+  }
 
   static bool is_bare_number(const Cell& cell) { return !cell.quoted && any_number(cell); }
 

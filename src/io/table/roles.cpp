@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "io/column_choice.hpp"
 
 namespace flatland::io {
 namespace {
@@ -114,8 +115,7 @@ void give_features(RoleChooser& chooser, const Request& request, const TableLayo
     if (!cells.is_formatted_numbers()) return cells.has_fractions();
     fail(
         "{}: {} holds formatted numbers, such as {} in line {}. Save them without units or thousands "
-        "separators, or pass "
-        "--exclude {}",
+        "separators, or pass --exclude {}",
         request.file(), layout.describe(column), excerpt(layout.sample.back().cells[column].raw),
         layout.sample.back().start.line, column + 1);
   });

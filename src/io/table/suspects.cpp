@@ -89,15 +89,13 @@ class SuspectJudge {
     if (contents_.labels && among_fractions() && tally.repeats() && recodes_labels(values)) {
       fail(
           "{0}: {1} has one value for each label, and may be the labels again. Pass --exclude {2} if so, or "
-          "name "
-          "the features with --columns",
+          "name the features with --columns",
           request_.file(), layout_.describe(column), column + 1);
     }
     if (contents_.labels || request_.options.labels || !looks_like_classes(column, tally)) return;
     fail(
         "{0}: {1} has few values, all whole, and may hold the labels. Pass --labels {2} or --exclude {2} if "
-        "so, "
-        "or --labels none if it is a feature",
+        "so, or --labels none if it is a feature",
         request_.file(), layout_.describe(column), column + 1);
   }
 

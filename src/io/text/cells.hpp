@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "flatland/buffer.hpp"
+#include "io/text/strings.hpp"
 
 namespace flatland::io {
 
@@ -18,19 +19,8 @@ std::optional<double> parse_number(std::string_view text, char decimal = '.');
 /// Empty, or one of the words that R, pandas and spreadsheets write for a missing value.
 bool means_missing(std::string_view text);
 
-std::string lowercase(std::string_view text);
-
-/// As UTF-8. Empty if the bytes are not in that encoding.
-std::optional<std::string> decoded(std::string_view bytes, const char* encoding);
-
-/// Text that is not UTF-8 is taken for Windows-1252, as spreadsheets save it.
-std::string as_utf8(std::string_view bytes);
-
-/// The start of a text, in quotes and on one line, for a message.
-std::string excerpt(std::string_view text);
-
-/// The first few of the texts, for a message.
-std::string listed(const std::vector<std::string>& texts);
+/// A CSV cell for text: quoted where needed, and behind a `'` if a spreadsheet would take it for a formula.
+std::string csv_text(std::string_view text);
 
 struct Cell {
   /// With doubled quotes made single.

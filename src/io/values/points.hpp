@@ -16,6 +16,19 @@ namespace flatland::io {
 template <class Stored>
 inline constexpr bool kIsSparse = std::is_pointer_v<Stored>;
 
+/// Calls `visit(column, value)` for all of a dense row, and for what a sparse one stores, zeros too.
+template <class Visitor>
+void for_stored(const Points& matrix, Index row, Visitor visit) {
+  matrix.visit([&](auto stored) {
+    if constexpr (kIsSparse<decltype(stored)>) {
+      for (Index at = stored->offsets[row]; at < stored->offsets[row + 1]; ++at)
+        visit(stored->columns[at], stored->values[at]);
+    } else {
+      for (Index col = 0; col < stored.cols(); ++col) visit(static_cast<Row>(col), stored(row, col));
+    }
+  });
+}
+
 /// Whether a `Narrow`, which is a byte or a float, holds each value exactly.
 template <class Narrow, class T>
 bool fits_in(std::span<const T> values) {

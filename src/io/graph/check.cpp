@@ -1,4 +1,4 @@
-#include "io/graph_check.hpp"
+#include "io/graph/check.hpp"
 
 #include <algorithm>
 #include <array>
