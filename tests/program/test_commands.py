@@ -10,9 +10,6 @@ import pytest
 from program import METHODS, attributes, bits, command, distances, label_agreement, read, run, save, table
 
 
-
-
-
 def silhouette(embedding, labels):
     apart = distances(embedding)
     members = labels[:, None] == np.unique(labels)

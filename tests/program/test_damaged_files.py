@@ -50,7 +50,9 @@ def test_a_damaged_map_of_an_earlier_comparison():
     assert "pca.h5" in refusal(*call)
 
 
-@pytest.mark.parametrize("call", ["embed points.h5 --graph points.h5:/points,bad.h5:/points", "plot map.h5 --color bad.h5"])
+@pytest.mark.parametrize(
+    "call", ["embed points.h5 --graph points.h5:/points,bad.h5:/points", "plot map.h5 --color bad.h5"]
+)
 def test_damage_is_found_in_any_file_that_a_call_opens(call):
     save("map.h5", embedding=read("points.h5", "points")[:, :2])
     overwrite("bad.h5", save_with_texts("bad.h5") + 16 * 290 + 12, struct.pack("<I", 0x7FFFFFF0))

@@ -11,9 +11,6 @@ import pytest
 from program import attributes, measures_memory, read, refusal, run, save, table
 
 
-
-
-
 def invent_run(rows, ranks, **record):
     """A result whose epochs take 1 ms a row, shared among the ranks, plus 10 µs a row on every rank."""
     name = f"run-{rows}-{ranks}{''.join(record)}.h5"

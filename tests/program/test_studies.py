@@ -10,9 +10,6 @@ from program import attributes, bits, label_agreement, read, refusal, run, save,
 SWEEP = ["sweep", "points.h5", "--vary", "neighbors=5,10,20,40", "--epochs", 30]
 
 
-
-
-
 def column(rows, name):
     return np.array([float(row[name]) for row in rows])
 
