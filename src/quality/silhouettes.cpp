@@ -41,6 +41,12 @@ class RowSilhouette {
   double nearest_other_ = std::numeric_limits<double>::infinity();
 };
 
+/// Work that is done once for each class and row pays only where classes have many rows.
+bool has_large_classes(const Partition& members) {
+  constexpr Index kSmallestMeanClass = 128;
+  return members.rows() >= kSmallestMeanClass * members.parts();
+}
+
 /// Compares a row only with its own class and with those that may be the nearest other. Its mean distance to
 /// a class is at least that to the centroid, and at most the root of its mean squared distance.
 class NearClasses {
@@ -54,13 +60,12 @@ class NearClasses {
 
   void take_silhouettes(std::span<const Row> places, std::span<double> silhouettes) const {
     std::vector<RowSilhouette> found(places.size());
-    const std::vector<std::vector<Row>> visitors = visitors_among(places);
-    for (Index group = 0; group < members_.parts(); ++group) {
-      const std::span<const Row> all = visitors[group];
-      for (Index first = 0; first < std::ssize(all); first += QueryTile::kQueries) {
-        visit(group, places, all.subspan(first, std::min(QueryTile::kQueries, std::ssize(all) - first)),
-              found);
-      }
+    if (has_large_classes(met_members_)) {
+      const std::vector<std::vector<Row>> visitors = visitors_among(places);
+      for (Index group = 0; group < members_.parts(); ++group)
+        visit({group, group + 1}, places, visitors[group], found);
+    } else {
+      visit({0, members_.parts()}, places, numbers_of({0, std::ssize(places)}), found);
     }
     std::ranges::transform(found, silhouettes.begin(), &RowSilhouette::value);
   }
@@ -95,18 +100,29 @@ class NearClasses {
     return visitors;
   }
 
-  /// For one tile of visitors.
-  void visit(Index group, std::span<const Row> places, std::span<const Row> visitors,
+  void visit(Range groups, std::span<const Row> places, std::span<const Row> visitors,
              std::span<RowSilhouette> found) const {
-    QueryTile::PerQuery<Row> queries{};
-    std::ranges::transform(visitors, queries.begin(), [&](Row at) { return places[at]; });
-    const Range met = met_members_[group];
-    const QueryTile tile(sorted_, std::span(queries).first(visitors.size()));
-    const QueryTile::PerQuery<double> sums = tile.distance_sums(met_rows_.slice(met.begin, met.size()));
-    const double rows_per_met = static_cast<double>(members_[group].size()) / static_cast<double>(met.size());
-    for (std::size_t query = 0; query < visitors.size(); ++query) {
-      found[visitors[query]].add(queries[query], members_[group], rows_per_met * sums[query]);
+    for (Index first = 0; first < std::ssize(visitors); first += QueryTile::kQueries) {
+      const auto in_tile =
+          visitors.subspan(first, std::min(QueryTile::kQueries, std::ssize(visitors) - first));
+      QueryTile::PerQuery<Row> queries{};
+      std::ranges::transform(in_tile, queries.begin(), [&](Row at) { return places[at]; });
+      const QueryTile tile(sorted_, std::span(queries).first(in_tile.size()));
+      for (Index group = groups.begin; group < groups.end; ++group) {
+        const QueryTile::PerQuery<double> sums = sums_to_class(tile, group);
+        for (std::size_t query = 0; query < in_tile.size(); ++query) {
+          found[in_tile[query]].add(queries[query], members_[group], sums[query]);
+        }
+      }
     }
+  }
+
+  QueryTile::PerQuery<double> sums_to_class(const QueryTile& tile, Index group) const {
+    const Range met = met_members_[group];
+    QueryTile::PerQuery<double> sums = tile.distance_sums(met_rows_.slice(met.begin, met.size()));
+    for (double& sum : sums)
+      sum *= static_cast<double>(members_[group].size()) / static_cast<double>(met.size());
+    return sums;
   }
 
   MatrixView<const float> sorted_;
@@ -166,10 +182,9 @@ Matrix<Index> sums_by_class(const Comm& comm, MatrixView<const float> sorted, co
 std::optional<Buffer<double>> mutual_silhouettes(const Comm& comm, MatrixView<const float> sorted,
                                                  const Partition& members) {
   constexpr Index kMostSums = Index{1} << 22;
-  constexpr Index kSmallestMeanClass = 128;
   constexpr float kFarthestValue = 1024;
   const Index rows = sorted.rows();
-  if (rows * members.parts() > kMostSums || rows < kSmallestMeanClass * members.parts()) return std::nullopt;
+  if (rows * members.parts() > kMostSums || !has_large_classes(members)) return std::nullopt;
   const auto [lowest, highest] = std::ranges::minmax(sorted.values());
   if (highest - lowest > kFarthestValue || highest == lowest) return std::nullopt;
 

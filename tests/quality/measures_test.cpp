@@ -1,3 +1,4 @@
+#include <array>
 #include <cmath>
 
 #include "plain.hpp"
@@ -48,9 +49,12 @@ TEST_CASE("large classes get the same silhouette, with or without a far row") {
 
 TEST_CASE("the nearest class is not the one with the nearest centroid") {
   // The second class surrounds the first at a distance of 100, and the third lies 10 away from it.
-  const Matrix<float> map({-1, -100, 10, 50, 1, 100, 10, 50}, 8, 1);
-  const Scores scores = score(MPI_COMM_SELF, map.view(), cyclic_labels(8, 4));
-  CHECK(scores.label_silhouettes.at(0).silhouette == Approx((9.0 / 11 + 7.0 / 9) / 2));
+  constexpr std::array<float, 12> kSpots{-1, -100, 10, 500, 600, 700, 1, 100, 10, 500, 600, 700};
+  Matrix<float> map(1200, 1);
+  for (Index row = 0; row < map.rows(); ++row) map(row, 0) = kSpots[row % kSpots.size()];
+  const Scores scores = score(MPI_COMM_SELF, map.view(), cyclic_labels(map.rows(), 6));
+  const double within = 2.0 * 100 / 199;
+  CHECK(scores.label_silhouettes.at(0).silhouette == Approx(1 - (within / 11 + within / 9) / 2));
 }
 
 TEST_CASE("a triplet that is tied in one space alone counts half") {
@@ -175,6 +179,21 @@ TEST_CASE("the rows' own scores average to the measures") {
   CHECK(exact.value("silhouette") == Approx(silhouette));
   CHECK(exact.value("neighbor_recall") == Approx(recall).margin(0.005));
   CHECK(scores.label_silhouettes.at(0).silhouette == Approx(first_label));
+}
+
+TEST_CASE("silhouettes against the near classes have the same bits on any number of ranks", "[ranks]") {
+  const Matrix<float> map = rough_map(blobs(1600, 2, 8), 2);
+  const Labels labels = cyclic_labels(1600, 8);
+  ScoreOptions options;
+  options.measures = "silhouette";
+  options.per_point = true;
+  const Scores alone = score(MPI_COMM_SELF, map.view(), labels, {}, options);
+  on_each_rank_count([&](const Comm& comm) {
+    const Range own = share_of(comm, 1600);
+    const Labels own_labels{{labels.codes.begin() + own.begin, labels.codes.begin() + own.end}, labels.names};
+    const Scores scores = score(comm.handle(), share_of(comm, map), own_labels, {}, options);
+    CHECK(whole(comm, scores.point_silhouettes.value()) == alone.point_silhouettes);
+  });
 }
 
 TEST_CASE("scores have the same bits on any number of ranks and threads", "[ranks]") {
