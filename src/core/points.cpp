@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/stored_values.hpp"
+
 namespace flatland {
 namespace {
 
@@ -26,19 +28,6 @@ Index stored_in_row(const SparseRows<T>* sparse, Index row) {
   return sparse->offsets[row + 1] - sparse->offsets[row];
 }
 
-template <class T, class Visitor>
-void for_each_stored(MatrixView<const T> dense, Index row, Visitor visitor) {
-  const T* values = dense.row(row).data();
-  for (Index col = 0; col < dense.cols(); ++col) visitor(col, values[col]);
-}
-
-template <class T, class Visitor>
-void for_each_stored(const SparseRows<T>* sparse, Index row, Visitor visitor) {
-  for (Index at = sparse->offsets[row]; at < sparse->offsets[row + 1]; ++at) {
-    visitor(sparse->columns[at], sparse->values[at]);
-  }
-}
-
 }  // namespace
 
 Index Points::rows() const {
@@ -56,7 +45,7 @@ bool Points::is_sparse() const {
 void Points::copy_row(Index row, std::span<double> values) const {
   if (is_sparse()) std::ranges::fill(values, 0.0);
   const auto copy = [out = values.data()](Index col, double value) { out[col] = value; };
-  std::visit([&](auto stored) { for_each_stored(stored, row, copy); }, storage_);
+  std::visit([&](auto stored) { for_stored(stored, {row, row + 1}, copy); }, storage_);
 }
 
 void Points::copy_nonzeros(Index row, std::vector<Row>& columns, std::vector<double>& values) const {
@@ -69,7 +58,7 @@ void Points::copy_nonzeros(Index row, std::vector<Row>& columns, std::vector<dou
     values[count] = value;
     count += value != 0 ? 1 : 0;
   };
-  std::visit([&](auto stored) { for_each_stored(stored, row, keep); }, storage_);
+  std::visit([&](auto stored) { for_stored(stored, {row, row + 1}, keep); }, storage_);
   columns.resize(count);
   values.resize(count);
 }

@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "core/fixed_point.hpp"
 #include "core/parallel.hpp"
+#include "core/stored_values.hpp"
 
 namespace flatland {
 namespace {
@@ -31,20 +32,6 @@ std::vector<double> fold_blocks(const Comm& comm, const Points& points, Index co
   });
   comm.reduce<double>(totals, reduction);
   return totals;
-}
-
-template <class T, class Visitor>
-void for_stored(MatrixView<const T> dense, Range rows, Visitor visitor) {
-  for (Index row = rows.begin; row < rows.end; ++row) {
-    for (Index col = 0; col < dense.cols(); ++col) visitor(col, dense(row, col));
-  }
-}
-
-template <class T, class Visitor>
-void for_stored(const SparseRows<T>* sparse, Range rows, Visitor visitor) {
-  for (Index at = sparse->offsets[rows.begin]; at < sparse->offsets[rows.end]; ++at) {
-    visitor(sparse->columns[at], sparse->values[at]);
-  }
 }
 
 /// The sum over the stored values of term(column, value), for each column.
@@ -120,7 +107,7 @@ ColumnRange column_ranges(const Comm& comm, const Points& points, Index first_ro
     if (zeros[col] > 0) widen(col, cols, 0, most.data());
   }
   if (std::isinf(std::ranges::max(most))) comm.together([&] { refuse_first_bad_value(points, first_row); });
-  ColumnRange range{{most.begin() + cols, most.end()}, {most.begin(), most.begin() + cols}};
+  ColumnRange range{{most.begin() + cols, most.end()}, {most.begin(), most.begin() + cols}, zeros};
   for (double& low : range.low) low = -low;
   return range;
 }
@@ -134,7 +121,7 @@ ColumnScales column_scales(const Comm& comm, const Points& points, const ColumnR
     per_range[col] = range.high[col] > range.low[col] ? 1 / (range.high[col] - range.low[col]) : 0;
   }
   const FixedPoint snap(rows);
-  const std::vector<double> zeros = unstored_zeros(comm, points);
+  const std::vector<double>& zeros = range.unstored_zeros;
   const auto sum_about = [&](const std::vector<double>& centre, bool squared) {
     const auto term = [&](Index col, double value) {
       const double gap = (value - centre[col]) * per_range[col];

@@ -10,6 +10,7 @@ namespace flatland {
 struct ColumnRange {
   std::vector<double> low;
   std::vector<double> high;
+  std::vector<double> unstored_zeros;
 };
 
 /// Collective. Refuses a value that is not finite, by row and column.
