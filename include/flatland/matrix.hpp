@@ -62,6 +62,14 @@ class Matrix {
   std::span<T> values() { return values_; }
   std::span<const T> values() const { return values_; }
 
+  /// Keeps the memory if that is enough, but not the values.
+  void resize(Index rows, Index cols) {
+    values_.clear();
+    values_.resize(rows * cols);
+    rows_ = rows;
+    cols_ = cols;
+  }
+
   bool operator==(const Matrix&) const = default;
 
  private:

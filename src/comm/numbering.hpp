@@ -11,12 +11,14 @@ namespace flatland {
 /// so a rank can index its few among very many. No key may have all bits set.
 class Numbering {
  public:
+  static constexpr Row kAbsent = ~Row{0};
+
   Row add(Row key) {
     const Slot& slot = slots_[place_of(key)];
     return slot.key == key ? slot.number : insert(key);
   }
 
-  /// For a key that was added.
+  /// kAbsent for a key that was not added.
   Row operator[](Row key) const { return slots_[place_of(key)].number; }
 
   /// By number.
@@ -28,7 +30,7 @@ class Numbering {
 
   struct Slot {
     Row key = kFree;
-    Row number = 0;
+    Row number = kAbsent;
   };
 
   std::size_t place_of(Row key) const {

@@ -17,13 +17,15 @@ double Random::normal() const {
   return radius * std::cos(2 * std::numbers::pi * at(1).uniform());
 }
 
-std::vector<Row> Random::sample(Index rows, Index count) const {
+std::vector<Row> Random::sample(Index rows, Index count, Range within) const {
   count = std::min(count, rows);
-  std::vector<Row> chosen(count);
-  Index begin = 0;
-  for (Index stretch = 0; stretch < count; ++stretch) {
+  std::vector<Row> chosen;
+  if (count == 0) return chosen;
+  Index stretch = within.begin * count / rows;
+  for (Index begin = rows * stretch / count; begin < within.end; ++stretch) {
     const Index end = rows * (stretch + 1) / count;
-    chosen[stretch] = static_cast<Row>(begin + at(stretch).below(end - begin));
+    const Index row = begin + at(stretch).below(end - begin);
+    if (within.contains(row)) chosen.push_back(static_cast<Row>(row));
     begin = end;
   }
   return chosen;

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "flatland/buffer.hpp"
+#include "core/partition.hpp"
 
 namespace flatland {
 
@@ -29,7 +29,9 @@ class Random {
   double normal() const;
 
   /// min(count, rows) distinct rows in ascending order, one from each of that many equal stretches.
-  std::vector<Row> sample(Index rows, Index count) const;
+  std::vector<Row> sample(Index rows, Index count) const { return sample(rows, count, {0, rows}); }
+  /// Those of them that lie in a range, at a cost that follows its length.
+  std::vector<Row> sample(Index rows, Index count, Range within) const;
   /// The same rows in random order.
   std::vector<Row> shuffled_sample(Index rows, Index count) const;
 

@@ -30,8 +30,8 @@ struct Residual {
   float scale;
 };
 
-/// Writes row - centre, with zeros up to a whole vector.
-HWY_INLINE Residual subtract(std::span<const float> row, const float* centre, float* residual) {
+/// Writes row - origin, with zeros up to a whole vector.
+HWY_INLINE Residual subtract(std::span<const float> row, const float* origin, float* residual) {
   const Index cols = std::ssize(row);
   Floats squares = splat(0);
   Floats longest = splat(0);
@@ -44,7 +44,7 @@ HWY_INLINE Residual subtract(std::span<const float> row, const float* centre, fl
       largest[part % 2] = hn::Max(largest[part % 2], hn::Abs(gap));
       store(gap, residual + at);
     };
-    const auto gap_at = [&](Index at) HWY_ATTR { return load(&row[at]) - load(centre + at); };
+    const auto gap_at = [&](Index at) HWY_ATTR { return load(&row[at]) - load(origin + at); };
     const Index end = std::min(cols, col + Panel::kSegmentCols);
     for (; col + kChunkCols <= end; col += kChunkCols) {
       for (int part = 0; part < 4; ++part) add(col + part * kLanes, gap_at(col + part * kLanes), part);
@@ -59,14 +59,6 @@ HWY_INLINE Residual subtract(std::span<const float> row, const float* centre, fl
       std::max(std::sqrt(total(longest)) * (1 / kLongestSegment), peak * (1.0F / kLargestCode));
   return {total(squares), 1 / std::max(step, kShortestRow / kLargestCode)};
 }
-
-struct Encoded {
-  float squared_length;
-  /// Chosen so that the error is at right angles to the row, which spares near pairs most of it.
-  float unit;
-  /// No less than the length of row - unit * codes.
-  float error;
-};
 
 /// Writes codes + kLargestCode. Within a segment they are not in column order, which matters to no product
 /// as long as all rows share it.

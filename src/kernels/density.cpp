@@ -15,45 +15,51 @@ HWY_INLINE Floats similarity(const PairLaw& law, Floats s) {
   return splat(1) / hn::MulAdd(splat(law.a), rough_power(s, splat(law.b)), splat(1));
 }
 
+template <Index kDims>
+HWY_FLATTEN void similarities(const PairLaw law, const Pairs pairs, MatrixView<float> totals) {
+  const Ints no_pair = hn::BitCast(IntTag(), splat(kNoPair));
+  for_anchor_lanes(pairs, [&](const AnchorLanes& lanes) HWY_ATTR {
+    Vectors<2> sums(2);
+    sums.clear();
+    lanes.for_partners<kDims>([&](Index entry, const Vectors<kDims>& /*gaps*/, Floats s) HWY_ATTR {
+      const auto is_filler = hn::BitCast(IntTag(), load(pairs.weights + entry)) == no_pair;
+      const Floats q = hn::IfThenZeroElse(hn::RebindMask(FloatTag(), is_filler), similarity(law, s));
+      sums.along[0] += q;
+      sums.along[1] = hn::MulAdd(q, s, sums.along[1]);
+    });
+    lanes.add_to(totals, sums);
+  });
+}
+
 void sum_similarities(const PairLaw& law, const Pairs& pairs, MatrixView<float> sums) {
-  for (Index anchor = 0; anchor < sums.rows(); ++anchor) {
-    const Range run = pairs.runs[anchor];
-    Floats plain = splat(0);
-    Floats weighted = splat(0);
-    for (Index first = run.begin; first < run.end; first += kLanes) {
-      Vectors<0> gap(pairs.anchors.cols());
-      const Floats s = gap.point(&pairs.anchors(anchor, 0), pairs.partners, first, splat(kTouching));
-      const Floats q = first_lanes(similarity(law, s), run.end - first);
-      plain += q;
-      weighted = hn::MulAdd(q, s, weighted);
-    }
-    sums(anchor, 0) = total(plain);
-    sums(anchor, 1) = total(weighted);
-  }
+  with_dims(pairs.anchors.cols(),
+            [&](auto dims) HWY_ATTR { similarities<decltype(dims)::value>(law, pairs, sums); });
 }
 
 template <Index kDims>
-HWY_FLATTEN void density_forces(const PairLaw law, const Pairs pairs, const Pairs factors,
+HWY_FLATTEN void density_forces(const PairLaw law, const Pairs pairs, const DensityFactors factors,
                                 MatrixView<float> forces) {
-  for (Index anchor = 0; anchor < forces.rows(); ++anchor) {
+  for_anchor_lanes(pairs, [&](const AnchorLanes& lanes) HWY_ATTR {
+    Vectors<2> own(2);
+    own.gather(factors.of_anchors, lanes.anchors());
     Vectors<kDims> sum(forces.cols());
     sum.clear();
-    for_vectors(pairs.runs[anchor], pairs.weights, [&](Index first, Floats weight) HWY_ATTR {
-      Vectors<kDims> pull(forces.cols());
-      const Floats s = pull.point(&pairs.anchors(anchor, 0), pairs.partners, first, splat(kTouching));
+    lanes.for_partners<kDims>([&](Index entry, const Vectors<kDims>& gaps, Floats s) HWY_ATTR {
+      Vectors<2> other(2);
+      other.gather(factors.of_partners, pairs.ends + entry);
       const Floats q = similarity(law, s);
-      const Floats u = load(&factors.partners(0, first)) + splat(factors.anchors(anchor, 0));
-      const Floats v = load(&factors.partners(1, first)) + splat(factors.anchors(anchor, 1));
       const Floats fall = splat(law.b) * q * (splat(1) - q);  // -s dq/ds
-      const Floats slope = hn::MulAdd(u, q - fall, v * fall / s);
-      pull.scale_and_clip((slope + slope) / hn::Max(weight, splat(1e-10F)), law.clip);
-      sum.add(pull, weight);
+      const Floats slope =
+          hn::MulAdd(own.along[0] + other.along[0], q - fall, (own.along[1] + other.along[1]) * fall / s);
+      const Floats limit = load(pairs.weights + entry) * splat(factors.clip);
+      for (Index dim = 0; dim < sum.dims(); ++dim)
+        sum.along[dim] += hn::Clamp(gaps.along[dim] * (slope + slope), hn::Neg(limit), limit);
     });
-    sum.add_totals_to(&forces(anchor, 0), 1);
-  }
+    lanes.add_to(forces, sum);
+  });
 }
 
-void add_density_forces(const PairLaw& law, const Pairs& pairs, const Pairs& factors,
+void add_density_forces(const PairLaw& law, const Pairs& pairs, const DensityFactors& factors,
                         MatrixView<float> forces) {
   with_dims(forces.cols(),
             [&](auto dims) HWY_ATTR { density_forces<decltype(dims)::value>(law, pairs, factors, forces); });
@@ -72,7 +78,7 @@ void sum_similarities(const PairLaw& law, const Pairs& pairs, MatrixView<float> 
   HWY_DYNAMIC_DISPATCH(sum_similarities)(law, pairs, sums);
 }
 
-void add_density_forces(const PairLaw& law, const Pairs& pairs, const Pairs& factors,
+void add_density_forces(const PairLaw& law, const Pairs& pairs, const DensityFactors& factors,
                         MatrixView<float> forces) {
   HWY_DYNAMIC_DISPATCH(add_density_forces)(law, pairs, factors, forces);
 }

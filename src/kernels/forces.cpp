@@ -11,65 +11,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace flatland::kernels::HWY_NAMESPACE {
 
-/// Transposes four points at a time, which needs a quarter of the stores. Returns how many it did.
-HWY_INLINE Index gather_in_plane(const float* map, std::span<const Row> chosen, float* xs, float* ys) {
-  const hn::FixedTag<float, 4> four;
-  const auto two_points = [&](Index at) HWY_ATTR {
-    const hn::FixedTag<double, 1> point;
-    const auto read = [&](Row row) HWY_ATTR {
-      return hn::BitCast(point, hn::LoadU(hn::FixedTag<float, 2>(), map + std::size_t{2} * row));
-    };
-    return hn::BitCast(four, hn::Combine(hn::FixedTag<double, 2>(), read(chosen[at + 1]), read(chosen[at])));
-  };
-  Index at = 0;
-  for (; at + 4 <= std::ssize(chosen); at += 4) {
-    const auto first = two_points(at);
-    const auto second = two_points(at + 2);
-    hn::StoreU(hn::ConcatEven(four, second, first), four, xs + at);
-    hn::StoreU(hn::ConcatOdd(four, second, first), four, ys + at);
-  }
-  return at;
-}
-
-/// The same for the `count` dimensions from `first` on, of which it reads four.
-HWY_INLINE Index gather_in_space(MatrixView<const float> map, Index first, Index count,
-                                 std::span<const Row> chosen, MatrixView<float> partners) {
-  const hn::FixedTag<float, 4> four;
-  const auto read = [&](Index at) HWY_ATTR { return hn::LoadU(four, &map(chosen[at], first)); };
-  Index at = 0;
-  for (; at + 4 <= std::ssize(chosen); at += 4) {
-    const std::array points{read(at), read(at + 1), read(at + 2), read(at + 3)};
-    const std::array lower{hn::InterleaveLower(four, points[0], points[1]),
-                           hn::InterleaveLower(four, points[2], points[3])};
-    const std::array upper{hn::InterleaveUpper(four, points[0], points[1]),
-                           hn::InterleaveUpper(four, points[2], points[3])};
-    hn::StoreU(hn::ConcatLowerLower(four, lower[1], lower[0]), four, &partners(first, at));
-    if (count > 1) hn::StoreU(hn::ConcatUpperUpper(four, lower[1], lower[0]), four, &partners(first + 1, at));
-    if (count > 2) hn::StoreU(hn::ConcatLowerLower(four, upper[1], upper[0]), four, &partners(first + 2, at));
-    if (count > 3) hn::StoreU(hn::ConcatUpperUpper(four, upper[1], upper[0]), four, &partners(first + 3, at));
-  }
-  return at;
-}
-
-void gather_partners(MatrixView<const float> map, std::span<const Row> chosen, MatrixView<float> partners) {
-  Index done = 0;
-  if (map.cols() == 2) {
-    done = gather_in_plane(map.data(), chosen, &partners(0, 0), &partners(1, 0));
-  } else {
-    for (Index first = 0; first < map.cols(); first += 4)
-      done = gather_in_space(map, first, map.cols() - first, chosen, partners);
-  }
-  for (Index at = done; at < std::ssize(chosen); ++at) {
-    for (Index dim = 0; dim < map.cols(); ++dim) partners(dim, at) = map(chosen[at], dim);
-  }
-}
-
 /// A law's c(s), with its constants ready in vectors.
 template <PairLaw::Kind kKind>
 class Coefficient {
  public:
   HWY_INLINE explicit Coefficient(const PairLaw& law)
-      : a_(splat(law.a)), b_(splat(law.b)), near_linear_(law.a, law.b - 1) {}
+      : a_(splat(law.a)), b_(splat(law.b)), core_(splat(law.core)), near_linear_(law.a, law.b - 1) {}
 
   /// weight * c(s). True division, unlike the fast reciprocal, gives the same bits on every processor.
   HWY_INLINE Floats operator()(Floats s, Floats weight) const {
@@ -86,8 +33,10 @@ class Coefficient {
       const Floats slope = near_linear_(s);
       return weight * slope / hn::MulAdd(slope, s, one);
     } else if constexpr (kKind == PairLaw::kUmapRepulsion) {
-      return weight / ((s + splat(0.001F)) * hn::MulAdd(near_linear_(s), s, one));
+      s = hn::Max(s, core_);
+      return weight / (s * hn::MulAdd(near_linear_(s), s, one));
     } else {
+      s = hn::Max(s, core_);
       return weight / ((s + splat(0.1F)) * (s + one));
     }
   }
@@ -95,6 +44,7 @@ class Coefficient {
  private:
   Floats a_;
   Floats b_;
+  Floats core_;
   /// a s^(b - 1)
   SmallPower near_linear_;
 };
@@ -110,17 +60,12 @@ template <PairLaw::Kind kKind, Index kDims>
 HWY_FLATTEN void pair_forces(const PairLaw law, const Pairs pairs, const float* strengths,
                              MatrixView<float> forces) {
   const Coefficient<kKind> coefficient(law);
-  sum_for_anchors<kDims>(strengths, forces, [&](Index anchor, Vectors<kDims>& sum) HWY_ATTR {
-    for_vectors(pairs.runs[anchor], pairs.weights, [&](Index first, Floats weight) HWY_ATTR {
-      Vectors<kDims> pull(forces.cols());
-      const Floats s = pull.point(&pairs.anchors(anchor, 0), pairs.partners, first, splat(kTouching));
-      if constexpr (kKind >= PairLaw::kUmapAttraction) {
-        pull.scale_and_clip(coefficient(s, splat(law.gain)), law.clip);
-        sum.add(pull, weight);
-      } else {
-        sum.add(pull, coefficient(s, weight));
-      }
-    });
+  for_anchor_lanes(pairs, [&](const AnchorLanes& lanes) HWY_ATTR {
+    Vectors<kDims> sum(forces.cols());
+    sum.clear();
+    lanes.for_partners<kDims>([&](Index entry, const Vectors<kDims>& gaps, Floats s)
+                                  HWY_ATTR { sum.add(gaps, coefficient(s, load(pairs.weights + entry))); });
+    lanes.add_to(forces, sum, [&](Index anchor) { return strengths[anchor]; });
   });
 }
 
@@ -134,43 +79,48 @@ void add_pair_forces(const PairLaw& law, const Pairs& pairs, const float* streng
 }
 
 template <PairLaw::Kind kKind>
-HWY_FLATTEN void pair_sums(const PairLaw law, const Pairs pairs, double* sums) {
+HWY_FLATTEN void pair_sums(const PairLaw law, const Pairs pairs, MatrixView<float> sums) {
   const Coefficient<kKind> coefficient(law);
-  for (Index anchor = 0; anchor < pairs.anchors.rows(); ++anchor) {
-    Floats sum = splat(0);
-    for_vectors(pairs.runs[anchor], pairs.weights, [&](Index first, Floats weight) HWY_ATTR {
-      Vectors<0> gap(pairs.anchors.cols());
-      const Floats s = gap.point(&pairs.anchors(anchor, 0), pairs.partners, first, splat(kTouching));
-      sum += coefficient(s, weight);
-    });
-    sums[anchor] = total(sum);
-  }
+  for_anchor_lanes(pairs, [&](const AnchorLanes& lanes) HWY_ATTR {
+    Vectors<1> sum(1);
+    sum.clear();
+    lanes.for_partners<0>([&](Index entry, const Vectors<0>& /*gaps*/, Floats s)
+                              HWY_ATTR { sum.along[0] += coefficient(s, load(pairs.weights + entry)); });
+    lanes.add_to(sums, sum);
+  });
 }
 
-void sum_pair_law(const PairLaw& law, const Pairs& pairs, double* sums) {
-  with_kind(law.kind, [&](auto kind) HWY_ATTR { pair_sums<decltype(kind)::value>(law, pairs, sums); });
+void sum_pair_law(const PairLaw& law, const Pairs& pairs, float* sums) {
+  with_kind(law.kind, [&](auto kind) HWY_ATTR {
+    pair_sums<decltype(kind)::value>(law, pairs, {sums, pairs.anchors.rows(), 1});
+  });
 }
 
+/// All anchors have as many triplets, so here the lanes hold one anchor's partners.
 template <Index kDims>
 HWY_FLATTEN void triplet_forces(const Triplets triplets, MatrixView<float> forces) {
+  const Index near_count = triplets.near.cols();
   for (Index anchor = 0; anchor < forces.rows(); ++anchor) {
-    const float* place = &triplets.anchors(anchor, 0);
+    Vectors<kDims> place(forces.cols());
+    place.fill(&triplets.anchors(anchor, 0));
     Vectors<kDims> sum(forces.cols());
     sum.clear();
-    for (Index slot = 0; slot < triplets.near_count; slot += kLanes) {
+    for (Index slot = 0; slot < near_count; slot += kLanes) {
       Vectors<kDims> to_near(forces.cols());
-      const Floats near = to_near.point(place, triplets.near, anchor * triplets.near_count + slot, splat(1));
+      to_near.gather(triplets.map, &triplets.near(anchor, slot));
+      const Floats near = to_near.point_from(place, splat(1));
       Floats pull = splat(0);
-      for (Index at = slot; at < triplets.weights.cols(); at += triplets.near_count) {
+      for (Index at = slot; at < triplets.weights.cols(); at += near_count) {
         Vectors<kDims> to_far(forces.cols());
-        const Floats far = to_far.point(place, triplets.far, triplets.far_starts[anchor] + at, splat(1));
+        to_far.read(triplets.far, triplets.far_starts[anchor] + at);
+        const Floats far = to_far.point_from(place, splat(1));
         const Floats weight = load(&triplets.weights(anchor, at)) / ((near + far) * (near + far));
         pull = hn::MulAdd(weight, far, pull);
         sum.add(to_far, hn::Neg(weight * near));
       }
       sum.add(to_near, pull);
     }
-    sum.add_totals_to(&forces(anchor, 0), 2);
+    for (Index dim = 0; dim < sum.dims(); ++dim) forces(anchor, dim) += 2 * total(sum.along[dim]);
   }
 }
 
@@ -185,21 +135,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace flatland::kernels {
 
-HWY_EXPORT(gather_partners);
 HWY_EXPORT(add_pair_forces);
 HWY_EXPORT(sum_pair_law);
 HWY_EXPORT(add_triplet_forces);
-
-void gather_partners(MatrixView<const float> map, std::span<const Row> chosen, MatrixView<float> partners) {
-  HWY_DYNAMIC_DISPATCH(gather_partners)(map, chosen, partners);
-}
 
 void add_pair_forces(const PairLaw& law, const Pairs& pairs, const float* strengths,
                      MatrixView<float> forces) {
   HWY_DYNAMIC_DISPATCH(add_pair_forces)(law, pairs, strengths, forces);
 }
 
-void sum_pair_law(const PairLaw& law, const Pairs& pairs, double* sums) {
+void sum_pair_law(const PairLaw& law, const Pairs& pairs, float* sums) {
   HWY_DYNAMIC_DISPATCH(sum_pair_law)(law, pairs, sums);
 }
 

@@ -1,21 +1,20 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <span>
 
-#include "core/partition.hpp"
 #include "flatland/matrix.hpp"
 
 namespace flatland::kernels {
 
 inline constexpr Index kMostDims = 64;
+/// A multiple of the lanes of every instruction set.
+inline constexpr Index kSliceLanes = 16;
 
 /// Points of the map with a row for each dimension, so that a vector holds one coordinate of several points.
-/// Kernels read whole vectors, so every row has kPartnerPadding finite values past the last point used.
-using Partners = MatrixView<const float>;
-inline constexpr Index kPartnerPadding = 16;
-
-/// Writes the chosen rows of `map`, which lies in a Buffer, to the first columns of `partners`.
-void gather_partners(MatrixView<const float> map, std::span<const Row> chosen, MatrixView<float> partners);
+/// Kernels read whole vectors, so every row has kSliceLanes finite values past the last point used.
+using Pool = MatrixView<const float>;
 
 /// A partner pulls with c(s) times the vector to it, where s is the squared distance.
 struct PairLaw {
@@ -28,45 +27,62 @@ struct PairLaw {
     kSquaredCauchy,
     /// 1 / (1 + a s)^b
     kStudent,
-    /// gain a s^(b - 1) / (1 + a s^b), clipped
+    /// a s^(b - 1) / (1 + a s^b)
     kUmapAttraction,
-    /// gain / ((0.001 + s) (1 + a s^b)), clipped
+    /// 1 / (s (1 + a s^b)), with s no less than `core`
     kUmapRepulsion,
-    /// gain / ((0.1 + s) (1 + s)), clipped
+    /// 1 / ((0.1 + s) (1 + s)), with s no less than `core`
     kLargeVisRepulsion,
   };
   Kind kind = kSpring;
   float a = 1;
   float b = 1;
-  float gain = 1;
-  /// The most that one partner adds to one coordinate, before its weight.
-  float clip = 0;
+  float core = 0;
 };
 
-/// Anchor i meets the partners runs[i], each with its weight.
+/// Anchors that meet their partners side by side, each in a lane of its own. No sum crosses lanes, so an
+/// anchor's bits do not depend on its companions.
+struct Slice {
+  /// Rows of Pairs::anchors. One may have several lanes.
+  std::array<std::uint8_t, kSliceLanes> anchors{};
+  /// The lanes in use.
+  std::int32_t lanes = 0;
+  /// At each step, a lane meets the entry first + step * Pairs::stride + lane.
+  std::int32_t steps = 0;
+  Index first = 0;
+};
+
+/// The weight of an entry that only fills its slice. It acts as zero, but can be told from it.
+inline constexpr float kNoPair = -0.0F;
+
+/// Matrices with a row for each point lie in Buffers.
 struct Pairs {
   MatrixView<const float> anchors;
-  Partners partners;
+  std::span<const Slice> slices;
+  Index stride;
+  /// By entry.
   const float* weights;
-  const Range* runs;
+  /// With `ends`, entry e is row ends[e] of `partners`. Without, that is a Pool and e a place in it.
+  MatrixView<const float> partners;
+  const Row* ends = nullptr;
 };
 
 /// Adds to each anchor's force the weighted pulls of its partners, times its strength. A negative one repels.
 void add_pair_forces(const PairLaw& law, const Pairs& pairs, const float* strengths,
                      MatrixView<float> forces);
 
-/// Writes each anchor's weighted sum of c(s).
-void sum_pair_law(const PairLaw& law, const Pairs& pairs, double* sums);
+/// Adds to each anchor's value the weighted sum of c(s).
+void sum_pair_law(const PairLaw& law, const Pairs& pairs, float* sums);
 
-/// Each anchor has `near_count` near partners, a multiple of kPartnerPadding. It goes through them several
-/// times, with another far partner for each triplet.
+/// Each anchor has a multiple of kSliceLanes near partners. It goes through them several times, with another
+/// far partner for each triplet.
 struct Triplets {
   MatrixView<const float> anchors;
-  /// Anchor i's start at i * near_count.
-  Partners near;
-  Index near_count;
+  /// For each anchor, rows of `map`.
+  MatrixView<const Row> near;
+  MatrixView<const float> map;
   /// Anchor i's start at far_starts[i].
-  Partners far;
+  Pool far;
   const Row* far_starts;
   /// A row for each anchor, in the order of its far partners.
   MatrixView<const float> weights;

@@ -32,21 +32,17 @@ HWY_INLINE void lay_out(std::span<std::int32_t> words, std::int32_t* place) {
   }
 }
 
-void fill_panel(MatrixView<const float> rows, Panel& panel, PanelScratch& scratch) {
+void fill_panel(MatrixView<const float> rows, Panel& panel) {
   const Index cols = rows.cols();
-  std::fill_n(panel.centre, cols, 0.0F);
-  const float share = 1 / static_cast<float>(rows.rows());
-  for (Index row = 0; row < rows.rows(); ++row) {
-    const float* values = rows.row(row).data();
-    for (Index col = 0; col < cols; ++col) panel.centre[col] += share * values[col];
-  }
-  const std::span words(scratch.codes.data(), divide_up(cols, Panel::kCodesInWord));
+  Buffer<float> residual(round_up(cols, kPanelRows));
+  Buffer<std::int32_t> codes(residual.size() / Panel::kCodesInWord);
+  const std::span words(codes.data(), divide_up(cols, Panel::kCodesInWord));
   panel.error = 0;
   for (Index row = 0; row < panel.padded_rows(); ++row) {
     Encoded encoded{std::numeric_limits<float>::infinity(), 0, 0};
     if (row < rows.rows()) {
-      const Residual measures = subtract(rows.row(row), panel.centre, scratch.residuals.data());
-      encoded = quantise(scratch.residuals.data(), cols, measures, words.data());
+      const Residual measures = subtract(rows.row(row), panel.origin, residual.data());
+      encoded = quantise(residual.data(), cols, measures, words.data());
     }
     panel.squared_lengths[row] = encoded.squared_length;
     panel.code_units[row] = encoded.unit;
@@ -63,7 +59,7 @@ HWY_INLINE Floats word_totals(Sums sums) {
 
 /// The products of the queries with a tile's rows over some words. Moves `tile` on to the next segment.
 template <int kQueries>
-HWY_INLINE auto multiply_segment(MatrixView<const std::int32_t> codes, Range words,
+HWY_INLINE auto multiply_segment(const std::array<const std::int32_t*, kQueries>& codes, Range words,
                                  const std::int32_t*& tile) {
   std::array<std::array<Sums, 2>, kQueries> sums;
   for (int query = 0; query < kQueries; ++query) {
@@ -71,12 +67,13 @@ HWY_INLINE auto multiply_segment(MatrixView<const std::int32_t> codes, Range wor
       sums[query][half] = hn::BitCast(SumTag(), hn::LoadU(IntTag(), tile + half * kLanes));
   }
   tile += kTileRows;
+#pragma GCC unroll 2
   for (Index word = words.begin; word < words.end; ++word, tile += kTileRows) {
     const Ints low = hn::LoadU(IntTag(), tile);
     const Ints high = hn::LoadU(IntTag(), tile + kLanes);
 #pragma GCC unroll 4
     for (int query = 0; query < kQueries; ++query) {
-      const Ints four_codes = hn::Set(IntTag(), codes(query, word));
+      const Ints four_codes = hn::Set(IntTag(), codes[query][word]);
       add_pair_products(four_codes, low, sums[query][0]);
       add_pair_products(four_codes, high, sums[query][1]);
     }
@@ -85,7 +82,7 @@ HWY_INLINE auto multiply_segment(MatrixView<const std::int32_t> codes, Range wor
 }
 
 template <int kQueries>
-HWY_INLINE void estimate_tile(MatrixView<const std::int32_t> codes, const Encoded* queries,
+HWY_INLINE void estimate_tile(const std::array<const std::int32_t*, kQueries>& codes, const Encoded* queries,
                               const Panel& panel, Index cols, Index first_row, float* estimates) {
   const std::int32_t* tile = panel.codes + first_row * Panel::words(cols);
   const Index words = divide_up(cols, Panel::kCodesInWord);
@@ -107,25 +104,37 @@ HWY_INLINE void estimate_tile(MatrixView<const std::int32_t> codes, const Encode
   }
 }
 
-template <int kQueries>
-Blurs estimate_panel(MatrixView<const float> queries, const Row* chosen, const Panel panel,
-                     PanelScratch& scratch, float* estimates) {
+/// Codes those of the chosen queries that have met another origin last.
+HWY_NOINLINE void encode_about(const float* origin, CodedQueries& queries, std::span<const Row> chosen) {
   // One step for all queries and then the next, so that their latencies overlap.
-  const MatrixView<float> residuals = scratch.residuals;
-  std::array<Residual, kQueries> measures;
-  for (int query = 0; query < kQueries; ++query)
-    measures[query] = subtract(queries.row(chosen[query]), panel.centre, &residuals(query, 0));
-  const MatrixView<std::int32_t> codes = scratch.codes;
+  std::array<Row, kPanelQueries> stale;
+  std::array<Residual, kPanelQueries> measures;
+  Index count = 0;
+  for (const Row query : chosen) {
+    if (std::exchange(queries.origins[query], origin) == origin) continue;
+    measures[count] = subtract(queries.points.row(query), origin, &queries.residuals(count, 0));
+    stale[count++] = query;
+  }
+  for (Index at = 0; at < count; ++at) {
+    queries.encoded[stale[at]] = quantise(&queries.residuals(at, 0), queries.points.cols(), measures[at],
+                                          &queries.codes(stale[at], 0));
+  }
+}
+
+template <int kQueries>
+Blurs estimate_panel(const CodedQueries& queries, const Row* chosen, const Panel panel, float* estimates) {
+  std::array<const std::int32_t*, kQueries> codes;
   std::array<Encoded, kQueries> encoded;
   Blurs blurs{};
   for (int query = 0; query < kQueries; ++query) {
-    encoded[query] = quantise(&residuals(query, 0), queries.cols(), measures[query], &codes(query, 0));
+    codes[query] = &queries.codes(chosen[query], 0);
+    encoded[query] = queries.encoded[chosen[query]];
     blurs[query] = encoded[query].error + panel.error;
   }
 
   const Index filled = round_up(panel.rows, kTileRows);
   for (Index row = 0; row < filled; row += kTileRows)
-    estimate_tile<kQueries>(codes, encoded.data(), panel, queries.cols(), row, estimates);
+    estimate_tile<kQueries>(codes, encoded.data(), panel, queries.points.cols(), row, estimates);
   for (int query = 0; query < kQueries; ++query) {
     for (Index row = filled; row < panel.padded_rows(); row += kLanes) {
       store(splat(std::numeric_limits<float>::infinity()), estimates + query * panel.padded_rows() + row);
@@ -134,11 +143,12 @@ Blurs estimate_panel(MatrixView<const float> queries, const Row* chosen, const P
   return blurs;
 }
 
-Blurs estimate_distances(MatrixView<const float> queries, std::span<const Row> chosen, const Panel& panel,
-                         PanelScratch& scratch, float* estimates) {
+Blurs estimate_distances(CodedQueries& queries, std::span<const Row> chosen, const Panel& panel,
+                         float* estimates) {
   static constexpr std::array kByCount{estimate_panel<1>, estimate_panel<2>, estimate_panel<3>,
                                        estimate_panel<kPanelQueries>};
-  return kByCount[chosen.size() - 1](queries, chosen.data(), panel, scratch, estimates);
+  encode_about(panel.origin, queries, chosen);
+  return kByCount[chosen.size() - 1](queries, chosen.data(), panel, estimates);
 }
 
 }  // namespace flatland::kernels::HWY_NAMESPACE
@@ -150,13 +160,13 @@ namespace flatland::kernels {
 HWY_EXPORT(fill_panel);
 HWY_EXPORT(estimate_distances);
 
-void fill_panel(MatrixView<const float> rows, Panel& panel, PanelScratch& scratch) {
-  HWY_DYNAMIC_DISPATCH(fill_panel)(rows, panel, scratch);
+void fill_panel(MatrixView<const float> rows, Panel& panel) {
+  HWY_DYNAMIC_DISPATCH(fill_panel)(rows, panel);
 }
 
-Blurs estimate_distances(MatrixView<const float> queries, std::span<const Row> chosen, const Panel& panel,
-                         PanelScratch& scratch, float* estimates) {
-  return HWY_DYNAMIC_DISPATCH(estimate_distances)(queries, chosen, panel, scratch, estimates);
+Blurs estimate_distances(CodedQueries& queries, std::span<const Row> chosen, const Panel& panel,
+                         float* estimates) {
+  return HWY_DYNAMIC_DISPATCH(estimate_distances)(queries, chosen, panel, estimates);
 }
 
 }  // namespace flatland::kernels

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <span>
 
@@ -14,8 +15,8 @@ inline constexpr Index kPanelRows = 32;
 /// estimate_distances() is fastest with this many queries.
 inline constexpr Index kPanelQueries = 4;
 
-/// Nearby rows as 8-bit directions and lengths about their own centre, which keeps them precise wherever they
-/// lie. Products of bytes run at four times the speed of floats, on a quarter of the memory.
+/// Nearby rows as 8-bit directions and lengths about an origin near them, which keeps them precise wherever
+/// they lie. Products of bytes run at four times the speed of floats, on a quarter of the memory.
 struct Panel {
   /// Products are summed in 16 bits over a segment of this many columns.
   static constexpr Index kSegmentCols = 256;
@@ -23,7 +24,7 @@ struct Panel {
 
   Index rows = 0;
   /// cols values.
-  float* centre = nullptr;
+  const float* origin = nullptr;
   /// padded_rows() x words(cols) values, in the order in which the kernel reads them.
   std::int32_t* codes = nullptr;
   /// padded_rows() values each.
@@ -37,25 +38,49 @@ struct Panel {
   static Index words(Index cols) { return divide_up(cols, kCodesInWord) + divide_up(cols, kSegmentCols); }
 };
 
-/// Space for one thread's calls of the functions below.
-struct PanelScratch {
-  Matrix<float> residuals;
-  Matrix<std::int32_t> codes;
+/// Codes the rows about the panel's origin.
+void fill_panel(MatrixView<const float> rows, Panel& panel);
 
-  explicit PanelScratch(Index cols)
-      : residuals(kPanelQueries, round_up(cols, kPanelRows)),
-        codes(kPanelQueries, residuals.cols() / Panel::kCodesInWord) {}
+/// What a row's codes leave out.
+struct Encoded {
+  float squared_length;
+  /// Chosen so that the error is at right angles to the row, which spares near pairs most of it.
+  float unit;
+  /// No less than the length of row - unit * codes.
+  float error;
 };
 
-void fill_panel(MatrixView<const float> rows, Panel& panel, PanelScratch& scratch);
+/// One thread's queries. Each keeps its codes for as long as it meets panels of one origin.
+struct CodedQueries {
+  MatrixView<const float> points;
+  std::vector<const float*> origins;
+  std::vector<Encoded> encoded;
+  Matrix<std::int32_t> codes;
+  Matrix<float> residuals;
+
+  void reset(MatrixView<const float> queries) {
+    points = queries;
+    origins.assign(queries.rows(), nullptr);
+    encoded.resize(queries.rows());
+    residuals.resize(kPanelQueries, round_up(queries.cols(), kPanelRows));
+    codes.resize(queries.rows(), residuals.cols() / Panel::kCodesInWord);
+  }
+};
 
 /// For each query: the root of an estimate never exceeds the true distance by more than this.
 using Blurs = std::array<float, kPanelQueries>;
 
-/// For up to kPanelQueries rows of `queries`, writes panel.padded_rows() values each: about the squared
+/// For up to kPanelQueries of the queries, writes panel.padded_rows() values each: about the squared
 /// Euclidean distance to each of the panel's rows, and infinity for the padding. An estimate's root is
 /// typically off by its blur over the root of twice the number of columns.
-Blurs estimate_distances(MatrixView<const float> queries, std::span<const Row> chosen, const Panel& panel,
-                         PanelScratch& scratch, float* estimates);
+Blurs estimate_distances(CodedQueries& queries, std::span<const Row> chosen, const Panel& panel,
+                         float* estimates);
+
+/// The greatest estimate of a row whose squared distance is at most `reach`.
+inline float blurred_reach(float reach, float blur) {
+  constexpr float kRoundingRoom = 1.001F;
+  const float root = std::sqrt(reach) + blur;
+  return kRoundingRoom * root * root;
+}
 
 }  // namespace flatland::kernels

@@ -15,6 +15,45 @@ namespace flatland::kernels::HWY_NAMESPACE {
 /// Added to every squared distance, so that no law divides by zero.
 inline constexpr float kTouching = 1e-12F;
 
+/// Four rows of a map, transposed: a vector for each of kCount columns. It may read four from `first` on.
+template <int kCount, class Number>
+HWY_INLINE auto gather_four(const float* first, std::size_t cols, const Number* rows) {
+  const hn::FixedTag<float, 4> four;
+  if constexpr (kCount == 2) {
+    const auto read = [&](int at) HWY_ATTR {
+      return hn::BitCast(hn::FixedTag<double, 1>(),
+                         hn::LoadU(hn::FixedTag<float, 2>(), first + cols * rows[at]));
+    };
+    const auto low = hn::BitCast(four, hn::Combine(hn::FixedTag<double, 2>(), read(1), read(0)));
+    const auto high = hn::BitCast(four, hn::Combine(hn::FixedTag<double, 2>(), read(3), read(2)));
+    return std::array{hn::ConcatEven(four, high, low), hn::ConcatOdd(four, high, low)};
+  } else {
+    const auto read = [&](int at) HWY_ATTR { return hn::LoadU(four, first + cols * rows[at]); };
+    const std::array lower{hn::InterleaveLower(four, read(0), read(1)),
+                           hn::InterleaveLower(four, read(2), read(3))};
+    const std::array upper{hn::InterleaveUpper(four, read(0), read(1)),
+                           hn::InterleaveUpper(four, read(2), read(3))};
+    return std::array{
+        hn::ConcatLowerLower(four, lower[1], lower[0]), hn::ConcatUpperUpper(four, lower[1], lower[0]),
+        hn::ConcatLowerLower(four, upper[1], upper[0]), hn::ConcatUpperUpper(four, upper[1], upper[0])};
+  }
+}
+
+/// The same for kRows rows. The processors' own gathers are slower.
+template <int kCount, Index kRows, class Number>
+HWY_INLINE auto gather_columns(const float* first, std::size_t cols, const Number* rows) {
+  if constexpr (kRows == 4) {
+    return gather_four<kCount>(first, cols, rows);
+  } else {
+    const hn::FixedTag<float, kRows> tag;
+    const auto low = gather_columns<kCount, kRows / 2>(first, cols, rows);
+    const auto high = gather_columns<kCount, kRows / 2>(first, cols, rows + kRows / 2);
+    std::array<hn::Vec<decltype(tag)>, kCount> columns;
+    for (int col = 0; col < kCount; ++col) columns[col] = hn::Combine(tag, high[col], low[col]);
+    return columns;
+  }
+}
+
 /// One vector for each dimension. Two and three are compiled apart, to stay in registers; 0 is any other.
 template <Index kDims>
 struct Vectors {
@@ -28,10 +67,29 @@ struct Vectors {
     for (Index dim = 0; dim < dims(); ++dim) along[dim] = splat(0);
   }
 
-  /// Becomes the vectors from the anchor to some partners. Returns their squared lengths plus `offset`.
-  HWY_INLINE Floats point(const float* anchor, Partners partners, Index first, Floats offset) {
+  /// Every lane becomes the same point.
+  HWY_INLINE void fill(const float* point) {
+    for (Index dim = 0; dim < dims(); ++dim) along[dim] = splat(point[dim]);
+  }
+
+  HWY_INLINE void read(Pool pool, Index first) {
+    for (Index dim = 0; dim < dims(); ++dim) along[dim] = load(&pool(dim, first));
+  }
+
+  /// Lane i becomes row rows[i] of the map.
+  template <class Number>
+  HWY_INLINE void gather(MatrixView<const float> map, const Number* rows) {
+    constexpr int kAtOnce = kDims == 0 ? 4 : kDims;
+    for (Index first = 0; first < dims(); first += kAtOnce) {
+      const auto columns = gather_columns<kAtOnce, kLanes>(map.data() + first, dims(), rows);
+      for (int col = 0; col < kAtOnce; ++col) along[first + col] = columns[col];
+    }
+  }
+
+  /// Becomes the vectors from the origins to these points. Returns their squared lengths plus `offset`.
+  HWY_INLINE Floats point_from(const Vectors& origins, Floats offset) {
     for (Index dim = 0; dim < dims(); ++dim) {
-      along[dim] = load(&partners(dim, first)) - splat(anchor[dim]);
+      along[dim] -= origins.along[dim];
       offset = hn::MulAdd(along[dim], along[dim], offset);
     }
     return offset;
@@ -40,37 +98,7 @@ struct Vectors {
   HWY_INLINE void add(const Vectors& other, Floats factor) {
     for (Index dim = 0; dim < dims(); ++dim) along[dim] = hn::MulAdd(other.along[dim], factor, along[dim]);
   }
-
-  HWY_INLINE void scale_and_clip(Floats factor, float clip) {
-    for (Index dim = 0; dim < dims(); ++dim)
-      along[dim] = hn::Clamp(along[dim] * factor, splat(-clip), splat(clip));
-  }
-
-  HWY_INLINE void add_totals_to(float* force, float strength) const {
-    for (Index dim = 0; dim < dims(); ++dim) force[dim] += strength * total(along[dim]);
-  }
 };
-
-/// Calls add_pulls(anchor, sum) for each row of `forces`, and adds to it the sum's totals times its strength.
-/// Totals are taken for many anchors at once: one at a time, they would clog the processor while they wait.
-template <Index kDims, class AddPulls>
-HWY_INLINE void sum_for_anchors(const float* strengths, MatrixView<float> forces, AddPulls add_pulls) {
-  constexpr Index kAnchorsAtOnce = kDims == 0 ? 1 : 32;
-  std::array<decltype(Vectors<kDims>::along), kAnchorsAtOnce> sums;
-  for (Index first = 0; first < forces.rows(); first += kAnchorsAtOnce) {
-    const Index count = std::min(kAnchorsAtOnce, forces.rows() - first);
-    Vectors<kDims> sum(forces.cols());
-    for (Index at = 0; at < count; ++at) {
-      sum.clear();
-      add_pulls(first + at, sum);
-      for (Index dim = 0; dim < sum.dims(); ++dim) sums[at][dim] = sum.along[dim];
-    }
-    for (Index at = 0; at < count; ++at) {
-      for (Index dim = 0; dim < sum.dims(); ++dim)
-        forces(first + at, dim) += strengths[first + at] * total(sums[at][dim]);
-    }
-  }
-}
 
 template <class Work>
 HWY_INLINE void with_dims(Index dims, Work work) {
@@ -79,12 +107,61 @@ HWY_INLINE void with_dims(Index dims, Work work) {
   work(std::integral_constant<Index, 0>());
 }
 
-/// Calls visitor(first, weights) for each vector of partners in a run; lanes past its end weigh nothing.
-template <class Visitor>
-HWY_INLINE void for_vectors(Range run, const float* weights, Visitor visitor) {
-  Index at = run.begin;
-  for (; at + kLanes <= run.end; at += kLanes) visitor(at, load(weights + at));
-  if (at < run.end) visitor(at, load_first(weights + at, run.end - at));
+/// The lanes of a slice that one vector holds.
+struct AnchorLanes {
+  const Pairs& pairs;
+  const Slice& slice;
+  Index first_lane;
+
+  const std::uint8_t* anchors() const { return &slice.anchors[first_lane]; }
+
+  /// Calls visitor(entry, vectors to the partners, their squared lengths) for each step.
+  template <Index kDims, class Visitor>
+  HWY_INLINE void for_partners(Visitor visitor) const {
+    Vectors<kDims> origins(pairs.anchors.cols());
+    origins.gather(pairs.anchors, anchors());
+    const auto walk = [&](auto fetch) HWY_ATTR {
+      const Index end = slice.first + slice.steps * pairs.stride;
+      for (Index entry = slice.first + first_lane; entry < end + first_lane; entry += pairs.stride) {
+        Vectors<kDims> gaps(origins.dims());
+        fetch(entry, gaps);
+        const Floats s = gaps.point_from(origins, splat(kTouching));
+        visitor(entry, gaps, s);
+      }
+    };
+    if (pairs.ends == nullptr) {
+      walk([&](Index entry, Vectors<kDims>& points) HWY_ATTR { points.read(pairs.partners, entry); });
+    } else {
+      walk([&](Index entry, Vectors<kDims>& points)
+               HWY_ATTR { points.gather(pairs.partners, pairs.ends + entry); });
+    }
+  }
+
+  /// Adds each lane's sums, times strength(anchor), to its anchor's row of `totals`.
+  template <Index kCols, class Strength>
+  HWY_INLINE void add_to(MatrixView<float> totals, const Vectors<kCols>& sums, Strength strength) const {
+    std::array<std::array<float, kLanes>, kCols == 0 ? kMostDims : kCols> values;
+    for (Index col = 0; col < sums.dims(); ++col) store(sums.along[col], values[col].data());
+    const Index used = std::min(kLanes, slice.lanes - first_lane);
+    for (Index lane = 0; lane < used; ++lane) {
+      const Index anchor = anchors()[lane];
+      const float factor = strength(anchor);
+      for (Index col = 0; col < sums.dims(); ++col)
+        totals.data()[anchor * sums.dims() + col] += factor * values[col][lane];
+    }
+  }
+
+  template <Index kCols>
+  HWY_INLINE void add_to(MatrixView<float> totals, const Vectors<kCols>& sums) const {
+    add_to(totals, sums, [](Index /*anchor*/) { return 1.0F; });
+  }
+};
+
+template <class Work>
+HWY_INLINE void for_anchor_lanes(const Pairs& pairs, Work work) {
+  for (const Slice& slice : pairs.slices) {
+    for (Index lane = 0; lane < slice.lanes; lane += kLanes) work(AnchorLanes{pairs, slice, lane});
+  }
 }
 
 }  // namespace flatland::kernels::HWY_NAMESPACE

@@ -64,6 +64,18 @@ void add_projection(Nonzeros row, MatrixView<const float> basis, float* projecte
     project_columns<kBasisColumns>(row, basis, first, projected);
 }
 
+void project_dense(std::span<const float> row, MatrixView<const float> directions, float* projected) {
+  const Index cols = std::ssize(row);
+  for (Index axis = 0; axis < directions.rows(); ++axis) {
+    const float* direction = directions.row(axis).data();
+    Floats sum = splat(0);
+    Index col = 0;
+    for (; col + kLanes <= cols; col += kLanes) sum = hn::MulAdd(load(&row[col]), load(direction + col), sum);
+    if (col < cols) sum += first_lanes(load(&row[col]) * load(direction + col), cols - col);
+    projected[axis] = total(sum);
+  }
+}
+
 void add_outer_product(Nonzeros row, const float* projected, FixedPoint snap, MatrixView<double> sums) {
   hn::ScalableTag<double> tag;
   constexpr Index kDoubleLanes = kLanes / 2;
@@ -93,6 +105,7 @@ namespace flatland::kernels {
 
 HWY_EXPORT(compact_row);
 HWY_EXPORT(add_projection);
+HWY_EXPORT(project_dense);
 HWY_EXPORT(add_outer_product);
 
 namespace {
@@ -131,6 +144,10 @@ Matrix<float> project(std::span<const Nonzeros> rows, MatrixView<const float> ba
     HWY_DYNAMIC_DISPATCH(add_projection)(part, basis, projected.row(at).data());
   });
   return projected;
+}
+
+void project_dense(std::span<const float> row, MatrixView<const float> directions, float* projected) {
+  HWY_DYNAMIC_DISPATCH(project_dense)(row, directions, projected);
 }
 
 void add_outer_products(std::span<const Nonzeros> rows, MatrixView<const float> projected, FixedPoint snap,

@@ -22,6 +22,9 @@ Nonzeros compact(std::span<float> row, Row* columns);
 /// rows * basis. A row's bits do not depend on its companions.
 Matrix<float> project(std::span<const Nonzeros> rows, MatrixView<const float> basis);
 
+/// The same for one dense row, in a Buffer, and a few directions that are rows.
+void project_dense(std::span<const float> row, MatrixView<const float> directions, float* projected);
+
 /// sums += transpose(rows) * projected, with each term rounded by `snap`.
 void add_outer_products(std::span<const Nonzeros> rows, MatrixView<const float> projected, FixedPoint snap,
                         MatrixView<double> sums);

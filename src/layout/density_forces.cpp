@@ -28,9 +28,12 @@ void subtract_mean(const Comm& comm, std::span<double> values) {
 
 }  // namespace
 
-DensityForces::DensityForces(const Comm& comm, const Graph& graph, std::vector<double> log_radii,
-                             Settings settings)
-    : graph_(graph), targets_(std::move(log_radii)), settings_(settings), own_factors_(graph.rows(), 2) {
+DensityForces::DensityForces(const Comm& comm, std::shared_ptr<const EdgeTable> edges,
+                             std::vector<double> log_radii, Settings settings)
+    : edges_(std::move(edges)),
+      targets_(std::move(log_radii)),
+      settings_(settings),
+      own_factors_(std::ssize(targets_), 2) {
   subtract_mean(comm, targets_);
   const double deviation = std::sqrt(mean_product(comm, targets_, targets_));
   for (double& target : targets_) target = deviation > 0 ? target / deviation : 0;
@@ -39,13 +42,13 @@ DensityForces::DensityForces(const Comm& comm, const Graph& graph, std::vector<d
 void DensityForces::prepare(const Epoch& epoch) {
   if (epoch.number < settings_.first_epoch) return;
   const Comm& comm = epoch.context.comm;
-  Matrix<float> sums(graph_.rows(), 2);
-  std::vector<double> log_radii(graph_.rows());
+  Matrix<float> sums(epoch.own.rows(), 2, 0.0F);
+  std::vector<double> log_radii(epoch.own.rows());
   const auto squared_radius = [&](Index row) {
     return double{sums(row, 1)} / sums(row, 0) + kLeastSquaredRadius;
   };
-  for_row_groups(graph_.rows(), [&](Range rows) {
-    sum_similarities(settings_.law, ends_.local().gather(graph_, epoch.own, epoch.known, rows),
+  for_windows(epoch.own.rows(), [&](Range rows) {
+    sum_similarities(settings_.law, edges_->pairs(epoch.own, epoch.known, rows),
                      sums.view().slice(rows.begin, rows.size()));
     for (Index row = rows.begin; row < rows.end; ++row) log_radii[row] = std::log(squared_radius(row));
   });
@@ -54,7 +57,7 @@ void DensityForces::prepare(const Epoch& epoch) {
   const double covariance = mean_product(comm, log_radii, targets_);
 
   const double scale = -settings_.strength / (static_cast<double>(epoch.all_rows) * std::sqrt(variance));
-  for_rows(graph_.rows(), [&](Index row) {
+  for_rows(epoch.own.rows(), [&](Index row) {
     // The loss's derivative by this row's log radius, which is log(sum of q s) - log(sum of q).
     const double slope = scale * (targets_[row] - covariance * log_radii[row] / variance);
     own_factors_(row, 0) = static_cast<float>(slope / (sums(row, 0) * squared_radius(row)));
@@ -65,8 +68,9 @@ void DensityForces::prepare(const Epoch& epoch) {
 
 void DensityForces::add(const Epoch& epoch, Range rows, MatrixView<float> forces) {
   if (epoch.number < settings_.first_epoch) return;
-  add_density_forces(settings_.law, ends_.local().gather(graph_, epoch.own, epoch.known, rows),
-                     factor_ends_.local().gather(graph_, own_factors_, known_factors_, rows), forces);
+  add_density_forces(settings_.law, edges_->pairs(epoch.own, epoch.known, rows),
+                     {own_factors_.view().slice(rows.begin, rows.size()), known_factors_, settings_.clip},
+                     forces);
 }
 
 }  // namespace flatland

@@ -2,39 +2,30 @@
 
 #include <array>
 
-#include "kernels/forces.hpp"
 #include "layout/objective.hpp"
 
 namespace flatland {
 
-/// One thread's copy of the far ends of a few rows' edges, in the form that kernels read.
-class EdgeEnds {
- public:
-  /// Valid until the next call.
-  kernels::Pairs gather(const Graph& graph, MatrixView<const float> own, MatrixView<const float> known,
-                        Range rows);
-
- private:
-  Matrix<float> partners_;
-  std::array<Range, ForceTerm::kMostRows> runs_;
-};
-
 /// Every edge pulls its row towards its other end.
 class EdgeAttraction : public ForceTerm {
  public:
-  EdgeAttraction(Graph graph, kernels::PairLaw law, Strength strength)
-      : graph_(std::move(graph)), law_(law), strength_(std::move(strength)) {}
+  EdgeAttraction(const Graph& graph, kernels::PairLaw law, Strength strength)
+      : edges_(std::make_shared<EdgeTable>(graph)), law_(law), strength_(std::move(strength)) {}
 
-  Graph* edges() override { return &graph_; }
+  std::span<Row> rows_read() override { return edges_->columns(); }
+  std::shared_ptr<const EdgeTable> edges() const override { return edges_; }
   void prepare(const Epoch& epoch) override { strengths_.fill(strength_(epoch.number)); }
-  void add(const Epoch& epoch, Range rows, MatrixView<float> forces) override;
+
+  void add(const Epoch& epoch, Range window, MatrixView<float> forces) override {
+    if (strengths_[0] == 0) return;
+    add_pair_forces(law_, edges_->pairs(epoch.own, epoch.known, window), strengths_.data(), forces);
+  }
 
  private:
-  Graph graph_;
+  std::shared_ptr<EdgeTable> edges_;
   kernels::PairLaw law_;
   Strength strength_;
-  std::array<float, kMostRows> strengths_{};
-  PerThread<EdgeEnds> ends_;
+  std::array<float, kWindowRows> strengths_{};
 };
 
 }  // namespace flatland

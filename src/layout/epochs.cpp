@@ -8,9 +8,7 @@ namespace flatland {
 
 Ghosts connect(const Comm& comm, const Partition& owners, Exchange exchange, Objective& objective) {
   std::vector<std::span<Row>> lists;
-  for (const auto& term : objective.terms) {
-    if (Graph* edges = term->edges()) lists.emplace_back(edges->columns);
-  }
+  for (const auto& term : objective.terms) lists.push_back(term->rows_read());
   return {comm, owners, exchange, lists};
 }
 
@@ -29,8 +27,8 @@ void run_epochs(const Context& context, const Partition& owners, Objective& obje
     for (const auto& term : objective.terms) term->prepare(epoch);
     const kernels::Step step = objective.step(state.epoch);
     // Rows move at once, since other rows read them only in `known`.
-    for_row_groups(map.rows(), [&](Range rows) {
-      std::array<float, ForceTerm::kMostRows * kernels::kMostDims> values;
+    for_windows(map.rows(), [&](Range rows) {
+      std::array<float, kWindowRows * kernels::kMostDims> values;
       const MatrixView<float> forces(values.data(), rows.size(), map.cols());
       std::ranges::fill(forces.values(), 0.0F);
       for (const auto& term : objective.terms) term->add(epoch, rows, forces);

@@ -6,8 +6,8 @@
 
 #include "comm/context.hpp"
 #include "graph/ghosts.hpp"
-#include "graph/graph.hpp"
 #include "kernels/steps.hpp"
+#include "layout/edge_table.hpp"
 
 namespace flatland {
 
@@ -29,30 +29,27 @@ struct Epoch {
 /// One part of a method's force. A row's owner computes all of it, so no result depends on who that is.
 class ForceTerm {
  public:
-  /// add() takes at most this many rows.
-  static constexpr Index kMostRows = 32;
-
   virtual ~ForceTerm() = default;
 
-  /// The edges whose other ends it reads in Epoch::known, if any. Their columns get renumbered for that.
-  virtual Graph* edges() { return nullptr; }
+  /// The rows that it reads in Epoch::known. They get renumbered as places there.
+  virtual std::span<Row> rows_read() { return {}; }
+  /// Its edges to those rows, if any.
+  virtual std::shared_ptr<const EdgeTable> edges() const { return nullptr; }
 
   /// Collective. Called once an epoch, before add().
   virtual void prepare(const Epoch& /*epoch*/) {}
 
-  /// Adds the forces on some of this rank's rows. Threads call it at once.
-  virtual void add(const Epoch& epoch, Range rows, MatrixView<float> forces) = 0;
+  /// Adds the forces on a window of this rank's rows. Threads call it at once.
+  virtual void add(const Epoch& epoch, Range window, MatrixView<float> forces) = 0;
 };
 
-/// Calls work(rows) on all threads, for groups of at most ForceTerm::kMostRows rows.
+/// Calls work(window) on all threads.
 template <class Work>
-void for_row_groups(Index count, Work work) {
-  const Index block_rows =
-      std::clamp(count / (Index{16} * thread_count()), ForceTerm::kMostRows, Index{2048});
-  for_blocks(count, block_rows, [&](Range block) {
-    for (Index first = block.begin; first < block.end; first += ForceTerm::kMostRows) {
-      work(Range{first, std::min(first + ForceTerm::kMostRows, block.end)});
-    }
+void for_windows(Index rows, Work work) {
+  const Index windows_in_block = std::clamp<Index>(rows / (16 * kWindowRows * thread_count()), 1, 8);
+  for_blocks(rows, windows_in_block * kWindowRows, [&](Range block) {
+    for (Index first = block.begin; first < block.end; first += kWindowRows)
+      work(Range{first, std::min(first + kWindowRows, block.end)});
   });
 }
 

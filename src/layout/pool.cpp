@@ -1,9 +1,13 @@
 #include "layout/pool.hpp"
 
 #include <array>
+#include <numeric>
 
 namespace flatland {
 namespace {
+
+/// Between the places of a run. Rows that are neighbours in the order then share few negatives.
+constexpr Index kRunStride = 17;
 
 /// Repeats the first `count` places of each of the pool's rows to its end.
 void wrap_round(Matrix<float>& pool, Index count) {
@@ -16,7 +20,7 @@ void wrap_round(Matrix<float>& pool, Index count) {
 
 Matrix<float> share_pool(const Epoch& epoch, MatrixView<const float> own, std::span<const Row> rows,
                          Index overhang) {
-  Matrix<float> pool(own.cols(), std::ssize(rows) + overhang + kernels::kPartnerPadding, 0.0F);
+  Matrix<float> pool(own.cols(), std::ssize(rows) + overhang + kernels::kSliceLanes, 0.0F);
   for (Index at = 0; at < std::ssize(rows); ++at) {
     if (!epoch.own_rows.contains(rows[at])) continue;
     for (Index dim = 0; dim < own.cols(); ++dim) pool(dim, at) = own(rows[at] - epoch.own_rows.begin, dim);
@@ -26,17 +30,26 @@ Matrix<float> share_pool(const Epoch& epoch, MatrixView<const float> own, std::s
   return pool;
 }
 
+PoolRuns::PoolRuns(const Epoch& epoch, Range window, Shape shape, Index turn)
+    : anchors_(epoch.anchors(window)), stride_(shape.stride) {
+  for (Index first = 0; first < window.size(); first += kernels::kSliceLanes) {
+    kernels::Slice& slice = slices_[first / kernels::kSliceLanes];
+    slice.lanes = static_cast<std::int32_t>(std::min(kernels::kSliceLanes, window.size() - first));
+    std::iota(slice.anchors.begin(), slice.anchors.begin() + slice.lanes, first);
+    slice.steps = static_cast<std::int32_t>(shape.steps);
+    slice.first = (epoch.own_rows.begin + window.begin + first + turn) % shape.pool_rows;
+  }
+}
+
 void PoolRepulsion::draw_own_rows(const Epoch& epoch, Random random) {
   const Index count = std::ssize(places_);
   const Range own = epoch.own_rows;
-  const Random draws = random.at(0);
-  const Index turn = random.at(1).below(count);
-  const auto stretch_begin = [&](Index stretch) { return epoch.all_rows * stretch / count; };
-  for (Index stretch = own.begin * count / epoch.all_rows; stretch_begin(stretch) < own.end; ++stretch) {
-    const Index begin = stretch_begin(stretch);
-    const Index row = begin + draws.at(stretch).below(stretch_begin(stretch + 1) - begin);
-    if (!own.contains(row)) continue;
-    const Row place = places_[(stretch + turn) % count];
+  const std::vector<Row> rows = random.at(0).sample(epoch.all_rows, count, own);
+  if (rows.empty()) return;
+  const Index first_stretch = ((rows[0] + 1) * count - 1) / epoch.all_rows;
+  Index next = (first_stretch + random.at(1).below(count)) % count;
+  for (const Row row : rows) {
+    const Row place = places_[std::exchange(next, next + 1 == count ? 0 : next + 1)];
     for (Index dim = 0; dim < epoch.own.cols(); ++dim) pool_(dim, place) = epoch.own(row - own.begin, dim);
     if (popularity_) pool_(epoch.own.cols(), place) = (*popularity_)[row - own.begin];
   }
@@ -47,7 +60,7 @@ void PoolRepulsion::prepare(const Epoch& epoch) {
   if (places_.empty()) {
     const Index count = std::min(epoch.all_rows, kPoolRows);
     places_ = epoch.context.random("pool order").shuffled_sample(count, count);
-    pool_ = {dims + 1, count + run_length_ + kernels::kPartnerPadding, 1.0F};
+    pool_ = {dims + 1, count + run_length_ * kRunStride + kernels::kSliceLanes, 1.0F};
   }
   const std::span<float> shared = pool_.view().slice(0, popularity_ ? dims + 1 : dims).values();
   std::ranges::fill(shared, 0.0F);
@@ -55,21 +68,16 @@ void PoolRepulsion::prepare(const Epoch& epoch) {
   draw_own_rows(epoch, random.at(0));
   epoch.context.comm.merge_disjoint(shared);
   wrap_round(pool_, std::ssize(places_));
-  run_starts_ = random.at(1);
+  turn_ = random.at(1).below(std::ssize(places_));
 }
 
 void PoolRepulsion::add(const Epoch& epoch, Range rows, MatrixView<float> forces) {
-  std::array<Range, kMostRows> runs;
-  std::array<float, kMostRows> strengths;
+  std::array<float, kWindowRows> strengths;
   const float share = -1 / static_cast<float>(run_length_);
-  for (Index at = 0; at < rows.size(); ++at) {
-    const Index start = run_starts_->at(epoch.own_rows.begin + rows.begin + at).below(std::ssize(places_));
-    runs[at] = {start, start + run_length_};
-    strengths[at] = share * negatives_[rows.begin + at];
-  }
+  for (Index at = 0; at < rows.size(); ++at) strengths[at] = share * strengths_[rows.begin + at];
   const Index dims = forces.cols();
-  add_pair_forces(law_, {epoch.anchors(rows), pool_.view().slice(0, dims), &pool_(dims, 0), runs.data()},
-                  strengths.data(), forces);
+  const PoolRuns runs(epoch, rows, {std::ssize(places_), run_length_, kRunStride}, turn_);
+  add_pair_forces(law_, runs.pairs(pool_.view().slice(0, dims), &pool_(dims, 0)), strengths.data(), forces);
 }
 
 }  // namespace flatland

@@ -13,17 +13,41 @@ inline constexpr Index kPoolRows = 4096;
 Matrix<float> share_pool(const Epoch& epoch, MatrixView<const float> own, std::span<const Row> rows,
                          Index overhang);
 
+/// The pairs of a window's rows with runs of a pool that wraps round. Row r's run starts at place r + turn,
+/// so that the partners of a slice lie side by side.
+class PoolRuns {
+ public:
+  struct Shape {
+    Index pool_rows;
+    Index steps;
+    Index stride;
+  };
+
+  PoolRuns(const Epoch& epoch, Range window, Shape shape, Index turn);
+
+  /// Valid while this object lives.
+  kernels::Pairs pairs(kernels::Pool pool, const float* weights) const {
+    return {anchors_, std::span(slices_).first(divide_up(anchors_.rows(), kernels::kSliceLanes)), stride_,
+            weights, pool};
+  }
+
+ private:
+  MatrixView<const float> anchors_;
+  Index stride_;
+  std::array<kernels::Slice, kWindowRows / kernels::kSliceLanes> slices_;
+};
+
 /// Negative sampling without a gather: each epoch draws one pool of points, and each row is repelled by a
 /// random run of it.
 class PoolRepulsion : public ForceTerm {
  public:
-  /// A row is repelled as by `negatives[row]` points, which are drawn in proportion to `popularity`. That has
-  /// a mean of 1, or is empty for uniform draws.
-  PoolRepulsion(kernels::PairLaw law, Index run_length, Buffer<float> negatives,
+  /// A row is repelled with `strengths[row]` times the mean force of `run_length` points, which are drawn in
+  /// proportion to `popularity`. That has a mean of 1, or is empty for uniform draws.
+  PoolRepulsion(kernels::PairLaw law, Index run_length, Buffer<float> strengths,
                 std::optional<Buffer<float>> popularity = std::nullopt)
       : law_(law),
         run_length_(run_length),
-        negatives_(std::move(negatives)),
+        strengths_(std::move(strengths)),
         popularity_(std::move(popularity)) {}
 
   void prepare(const Epoch& epoch) override;
@@ -36,13 +60,13 @@ class PoolRepulsion : public ForceTerm {
 
   kernels::PairLaw law_;
   Index run_length_;
-  Buffer<float> negatives_;
+  Buffer<float> strengths_;
   std::optional<Buffer<float>> popularity_;
   /// A fixed shuffle, which each epoch enters at a random turn, gives each stretch its place in the pool.
   std::vector<Row> places_;
   /// A row for each axis, and one for the weights.
   Matrix<float> pool_;
-  std::optional<Random> run_starts_;
+  Index turn_ = 0;
 };
 
 }  // namespace flatland

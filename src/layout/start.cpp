@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "core/statistics.hpp"
-#include "layout/edge_attraction.hpp"
 
 namespace flatland {
 namespace {
@@ -54,21 +53,25 @@ void whiten(const Context& context, const Partition& owners, Matrix<float>& map)
 }
 
 /// Heavy-ball descent on the graph's Laplacian, which damps all but its lowest modes.
-void diffuse(const Graph& graph, const Ghosts& ghosts, Matrix<float>& map) {
+void diffuse(const EdgeTable& edges, const Ghosts& ghosts, Matrix<float>& map) {
   constexpr int kSteps = 20;
   constexpr float kRate = 1.4F;
   constexpr float kMomentum = 0.7F;
-  Buffer<float> strengths = row_sums(graph);
-  for (float& strength : strengths) strength = strength > 1e-30F ? kRate / strength : 0;
+  Buffer<float> strengths(map.rows(), 0.0F);
   Matrix<float> velocity(map.rows(), map.cols(), 0.0F);
   Matrix<float> known;
-  PerThread<EdgeEnds> ends;
   for (int step = 0; step < kSteps; ++step) {
     ghosts.share(map, known);
-    for_row_groups(map.rows(), [&](Range rows) {
+    for_windows(map.rows(), [&](Range rows) {
+      const kernels::Pairs pairs = edges.pairs(map, known, rows);
+      const auto own_strengths = std::span(strengths).subspan(rows.begin, rows.size());
+      if (step == 0) {
+        sum_pair_law({}, pairs, own_strengths.data());
+        for (float& strength : own_strengths) strength = strength > 1e-30F ? kRate / strength : 0;
+      }
       const MatrixView<float> moves = velocity.view().slice(rows.begin, rows.size());
       for (float& move : moves.values()) move *= kMomentum;
-      add_pair_forces({}, ends.local().gather(graph, map, known, rows), &strengths[rows.begin], moves);
+      add_pair_forces({}, pairs, own_strengths.data(), moves);
       std::ranges::transform(moves.values(), map.values().subspan(rows.begin * map.cols()),
                              &map(rows.begin, 0), std::plus());
     });
@@ -122,11 +125,11 @@ void fit_start(const Context& context, const Partition& owners, float radius, Ma
   });
 }
 
-void smooth_start(const Context& context, const Partition& owners, const Graph& graph, const Ghosts& ghosts,
-                  int rounds, Matrix<float>& map) {
+void smooth_start(const Context& context, const Partition& owners, const EdgeTable& edges,
+                  const Ghosts& ghosts, int rounds, Matrix<float>& map) {
   fit_start(context, owners, 1, map);
   for (int round = 0; round < rounds; ++round) {
-    diffuse(graph, ghosts, map);
+    diffuse(edges, ghosts, map);
     whiten(context, owners, map);
   }
   fit_start(context, owners, 1, map);

@@ -14,7 +14,7 @@ void fit_start(const Context& context, const Partition& owners, float radius, Ma
 
 /// Smooths a map along the edges, which turns it towards the graph's spectral embedding. The number of rounds
 /// is fixed, so the time is bounded, and pieces of the graph keep the arrangement that they came with.
-void smooth_start(const Context& context, const Partition& owners, const Graph& graph, const Ghosts& ghosts,
-                  int rounds, Matrix<float>& map);
+void smooth_start(const Context& context, const Partition& owners, const EdgeTable& edges,
+                  const Ghosts& ghosts, int rounds, Matrix<float>& map);
 
 }  // namespace flatland

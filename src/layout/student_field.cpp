@@ -91,10 +91,11 @@ double energy_of(const Comm& comm, const GridBricks& bricks, GridLevel& level) {
 
 }  // namespace
 
-GridVector StudentField::lay_out_grid(const Comm& comm, MatrixView<const float> own, Index all_rows) {
+GridVector StudentField::lay_out_grid(const Comm& comm, MatrixView<const float> own, Index all_rows,
+                                      bool is_rough) {
   const Extremes extremes = extremes_of(comm, own);
   const double most_nodes = std::max(kLeastNodes, kNodesPerRow * static_cast<double>(all_rows)) *
-                            (own.cols() < 3 ? 1 : (is_rough_ ? kMoreWhileRough : kMoreInSpace));
+                            (own.cols() < 3 ? 1 : (is_rough ? kMoreWhileRough : kMoreInSpace));
   GridVector nodes{1, 1, 1};
   for (double spacing = kFinestSpacing * std::sqrt(std::min(dof_, 1.0));; spacing *= 1.125) {
     frame_.nodes_per_unit = static_cast<float>(1 / spacing);
@@ -172,8 +173,8 @@ void StudentField::convolve(Index dims, Index top, double reach) {
   for (; top > 0; --top) levels_[top - 1].prolong_from(levels_[top]);
 }
 
-double StudentField::update(const Comm& comm, MatrixView<const float> own, Index all_rows) {
-  const GridVector nodes = lay_out_grid(comm, own, all_rows);
+double StudentField::update(const Comm& comm, MatrixView<const float> own, Index all_rows, bool is_rough) {
+  const GridVector nodes = lay_out_grid(comm, own, all_rows, is_rough);
   const GridBricks bricks(own.cols(), nodes, comm.size(), GridTiles::side(own.cols()));
   most_whole_nodes_ = std::max(kLeastCutNodes, all_rows / comm.size() / kRowsPerWholeNode);
   const FixedPoint snap(static_cast<double>(all_rows));

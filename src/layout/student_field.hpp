@@ -16,11 +16,9 @@ class StudentField {
  public:
   explicit StudentField(double dof) : dof_(dof) {}
 
-  /// Lets a map in three dimensions have a coarser grid.
-  void set_rough(bool is_rough) { is_rough_ = is_rough; }
-
-  /// Collective. Returns the kernel's sum over all ordered pairs of distinct points.
-  double update(const Comm& comm, MatrixView<const float> own, Index all_rows);
+  /// Collective. Returns the kernel's sum over all ordered pairs of distinct points. While a map in three
+  /// dimensions is rough, its grid may be coarser.
+  double update(const Comm& comm, MatrixView<const float> own, Index all_rows, bool is_rough);
 
   /// `points` are those of the update from `first_row` on.
   void add_gradients(Index first_row, MatrixView<const float> points, float factor,
@@ -28,7 +26,7 @@ class StudentField {
 
  private:
   /// Sets the frame, and returns the nodes along each axis.
-  GridVector lay_out_grid(const Comm& comm, MatrixView<const float> own, Index all_rows);
+  GridVector lay_out_grid(const Comm& comm, MatrixView<const float> own, Index all_rows, bool is_rough);
   /// Makes a level this rank's window of the grid, or all of it if that is small. Returns whether it is all.
   bool reset_level(const Comm& comm, Index level, const GridBricks& bricks);
   void deposit_on_whole_grid(const Comm& comm, MatrixView<const float> own, FixedPoint snap);
@@ -37,7 +35,6 @@ class StudentField {
   void convolve(Index dims, Index top, double reach);
 
   double dof_;
-  bool is_rough_ = false;
   kernels::GridFrame frame_;
   /// Every rank holds the whole of a grid of up to so many nodes.
   Index most_whole_nodes_ = 0;

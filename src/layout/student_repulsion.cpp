@@ -18,32 +18,32 @@ class ExactStudentRepulsion : public ForceTerm {
         force_{dof == 1 ? PairLaw::kSquaredCauchy : PairLaw::kStudent, 1 / dof, dof + 1} {}
 
   void prepare(const Epoch& epoch) override {
-    everyone_ = share_pool(epoch, epoch.own, numbers_of({0, epoch.all_rows}), 0);
-    ones_.assign(epoch.all_rows, 1.0F);
-    runs_.fill({0, epoch.all_rows});
-    Buffer<double> sums(epoch.own.rows());
-    for_blocks(epoch.own.rows(), kMostRows,
-               [&](Range rows) { sum_pair_law(kernel_, pairs(epoch, rows), &sums[rows.begin]); });
+    everyone_ = share_pool(epoch, epoch.own, numbers_of({0, epoch.all_rows}), epoch.all_rows);
+    ones_.assign(everyone_.cols(), 1.0F);
+    Buffer<float> own_sums(epoch.own.rows(), 0.0F);
+    for_windows(epoch.own.rows(), [&](Range rows) {
+      sum_pair_law(kernel_, runs(epoch, rows).pairs(everyone_, ones_.data()), &own_sums[rows.begin]);
+    });
+    const std::vector<double> sums(own_sums.begin(), own_sums.end());
     const auto selves = static_cast<double>(epoch.all_rows);
     const double total = std::max(exact_sum(epoch.context.comm, sums) - selves, 1e-3 * selves);
     strengths_.fill(static_cast<float>(-selves / total));
   }
 
   void add(const Epoch& epoch, Range rows, MatrixView<float> forces) override {
-    add_pair_forces(force_, pairs(epoch, rows), strengths_.data(), forces);
+    add_pair_forces(force_, runs(epoch, rows).pairs(everyone_, ones_.data()), strengths_.data(), forces);
   }
 
  private:
-  kernels::Pairs pairs(const Epoch& epoch, Range rows) const {
-    return {epoch.anchors(rows), everyone_, ones_.data(), runs_.data()};
+  static PoolRuns runs(const Epoch& epoch, Range rows) {
+    return {epoch, rows, {epoch.all_rows, epoch.all_rows, 1}, 0};
   }
 
   PairLaw kernel_;
   PairLaw force_;
   Matrix<float> everyone_;
   Buffer<float> ones_;
-  std::array<Range, kMostRows> runs_;
-  std::array<float, kMostRows> strengths_{};
+  std::array<float, kWindowRows> strengths_{};
 };
 
 class GridStudentRepulsion : public ForceTerm {
@@ -52,9 +52,8 @@ class GridStudentRepulsion : public ForceTerm {
 
   void prepare(const Epoch& epoch) override {
     const Comm& comm = epoch.context.comm;
-    field_.set_rough(epoch.number < rough_epochs_);
     const Traffic before = comm.traffic();
-    const double total = field_.update(comm, epoch.own, epoch.all_rows);
+    const double total = field_.update(comm, epoch.own, epoch.all_rows, epoch.number < rough_epochs_);
     comm.count_as_cells(before);
     // The sum of the pairs' forces is minus half the gradient of the kernel's sum.
     factor_ = static_cast<float>(-0.5 * static_cast<double>(epoch.all_rows) / total);

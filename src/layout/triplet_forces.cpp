@@ -9,10 +9,10 @@ void TripletForces::prepare(const Epoch& epoch) {
 }
 
 void TripletForces::add(const Epoch& epoch, Range rows, MatrixView<float> forces) {
-  const kernels::Pairs near = ends_.local().gather(triplets_.near, epoch.own, epoch.known, rows);
+  const MatrixView<const Row> near(triplets_.near.columns.data(), epoch.own.rows(), triplets_.near_count);
   kernels::add_triplet_forces(
-      {near.anchors, near.partners, triplets_.near_count, pool_, &triplets_.far_starts[rows.begin],
-       triplets_.weights.view().slice(rows.begin, rows.size())},
+      {epoch.anchors(rows), near.slice(rows.begin, rows.size()), epoch.known, pool_,
+       &triplets_.far_starts[rows.begin], triplets_.weights.view().slice(rows.begin, rows.size())},
       forces);
 }
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "layout/edge_attraction.hpp"
+#include "layout/objective.hpp"
 
 namespace flatland {
 
 /// Triplets, each stored once with its anchor. Far partners come from one fixed pool, so that no rank needs
 /// the whole map.
 struct TripletSet {
-  /// The near partners: the same number in each row, a multiple of kernels::kPartnerPadding.
+  /// The near partners: the same number in each row, a multiple of kernels::kSliceLanes.
   Graph near;
   Index near_count = 0;
   std::vector<Row> pool;
@@ -22,14 +22,16 @@ class TripletForces : public ForceTerm {
  public:
   explicit TripletForces(TripletSet triplets) : triplets_(std::move(triplets)) {}
 
-  Graph* edges() override { return &triplets_.near; }
+  std::span<Row> rows_read() override { return triplets_.near.columns; }
+  std::shared_ptr<const EdgeTable> edges() const override {
+    return std::make_shared<EdgeTable>(triplets_.near);
+  }
   void prepare(const Epoch& epoch) override;
   void add(const Epoch& epoch, Range rows, MatrixView<float> forces) override;
 
  private:
   TripletSet triplets_;
   Matrix<float> pool_;
-  PerThread<EdgeEnds> ends_;
 };
 
 }  // namespace flatland

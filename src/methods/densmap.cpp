@@ -11,6 +11,9 @@
 namespace flatland {
 namespace {
 
+/// The published 4, for each end of an edge.
+constexpr float kDensityClip = 8;
+
 void densmap_parameters(Parameters& parameters) {
   umap_parameters(parameters, 150);
   parameters.take(&MethodOptions::dens_lambda, 2, {0, 1000});
@@ -43,17 +46,18 @@ std::vector<double> log_radii_in_data(const Graph& weights, const Graph& lengths
 
 Objective densmap_objective(const Context& context, Neighborhood data, const MethodOptions& options) {
   const Graph lengths = edge_lengths(context.comm, data, umap_neighbors(options));
-  Objective objective = umap_objective(context, std::move(data), options);
-  const Graph& graph = *objective.terms[0]->edges();
+  const Graph graph = fuzzy_graph(context, std::move(data), options);
+  Objective objective = umap_objective(graph, options);
   const Buffer<float> degrees = row_sums(graph);
   // UMAP's forces are the total weight times those of its loss for one edge.
   const double total_weight = exact_sum(context.comm, std::vector<double>(degrees.begin(), degrees.end()));
   const UmapCurve curve = fit_umap_curve(*options.min_dist, *options.spread);
-  const DensityForces::Settings settings{
-      {.a = static_cast<float>(curve.a), .b = static_cast<float>(curve.b), .clip = 2 * kUmapClip},
-      *options.dens_lambda * total_weight,
-      static_cast<int>(*options.epochs * (1 - *options.dens_frac))};
-  objective.add<DensityForces>(context.comm, graph, log_radii_in_data(graph, lengths, degrees), settings);
+  const DensityForces::Settings settings{{.a = static_cast<float>(curve.a), .b = static_cast<float>(curve.b)},
+                                         kDensityClip,
+                                         *options.dens_lambda * total_weight,
+                                         static_cast<int>(*options.epochs * (1 - *options.dens_frac))};
+  objective.add<DensityForces>(context.comm, objective.terms[0]->edges(),
+                               log_radii_in_data(graph, lengths, degrees), settings);
   return objective;
 }
 

@@ -10,7 +10,8 @@
 namespace flatland {
 namespace {
 
-constexpr float kLargeVisClip = 5;
+/// The squared distance within which the repulsion falls to zero. It stands in for the published clip.
+constexpr float kLargeVisCore = 0.4F;
 constexpr Index kLargeVisNegatives = 48;
 
 void largevis_parameters(Parameters& parameters) {
@@ -36,16 +37,15 @@ Buffer<float> popularity_of(const Comm& comm, std::span<const float> degrees, In
 Objective largevis_objective(const Context& context, Neighborhood data, const MethodOptions& options) {
   using kernels::PairLaw;
   const Index rows = data.owners.rows();
-  Graph graph = perplexity_graph(context, std::move(data), options);
+  const Graph graph = perplexity_graph(context, std::move(data), options);
   Buffer<float> negatives = row_sums(graph);
   Buffer<float> popularity = popularity_of(context.comm, negatives, rows);
   // Both ends of an edge and of a negative sample move, so the two forces double alike.
-  for (float& count : negatives) count *= static_cast<float>(*options.negative_sample_rate);
-  const PairLaw repulsion{.kind = PairLaw::kLargeVisRepulsion,
-                          .gain = static_cast<float>(2 * *options.repulsion_strength),
-                          .clip = kLargeVisClip};
+  const double gain = 2 * *options.repulsion_strength;
+  for (float& count : negatives) count *= static_cast<float>(gain * *options.negative_sample_rate);
+  const PairLaw repulsion{.kind = PairLaw::kLargeVisRepulsion, .core = kLargeVisCore};
   Objective objective;
-  objective.add<EdgeAttraction>(std::move(graph), PairLaw{PairLaw::kCauchy}, constant(2));
+  objective.add<EdgeAttraction>(graph, PairLaw{PairLaw::kCauchy}, constant(2));
   objective.add<PoolRepulsion>(repulsion, kLargeVisNegatives, std::move(negatives), std::move(popularity));
   objective.step = falling_adam(*options.learning_rate, *options.epochs);
   objective.start_radius = static_cast<float>(2.5 * map_growth(rows));

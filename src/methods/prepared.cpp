@@ -14,12 +14,9 @@ std::shared_ptr<const T> shared(T value) {
 Searched restore_search(const Context& context, const RowSource& source, const Metric& metric,
                         SearchState state) {
   const Phase phase(context, "bucket");
-  const Comm& comm = context.comm;
-  const Partition owners = comm.partition(state.order.rows());
-  const Buffer<Row> numbers = numbers_of(owners[comm.rank()]);
-  const Matrix<Row> places =
-      RowRoute(comm, comm.partition(source.rows), state.order.values()).deliver<Row>(as_column(numbers));
-  return {{move_rows(comm, source, places.values(), owners), owners, metric}, std::move(state)};
+  Space space{rows_in_order(context.comm, source, state.order.values()),
+              context.comm.partition(state.order.rows()), metric};
+  return {std::move(space), std::move(state)};
 }
 
 Searched search_or_restore(const Context& context, MapInput& input, const EmbedOptions& options, Index k) {

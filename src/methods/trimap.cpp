@@ -144,7 +144,7 @@ Objective trimap_objective(const Context& context, Neighborhood data, const Meth
 }  // namespace
 
 TripletCounts triplet_counts(const MethodOptions& options, Index rows) {
-  const Index near = round_up(*options.neighbors + 1, kernels::kPartnerPadding);
+  const Index near = round_up(*options.neighbors + 1, kernels::kSliceLanes);
   // Here a triplet moves its anchor alone. In the paper a point is also the outlier of as many triplets
   // again, which evens out the luck of the draw; drawing more outliers does the same. Small maps feel that
   // luck most.

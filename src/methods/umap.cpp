@@ -12,7 +12,12 @@
 namespace flatland {
 namespace {
 
-constexpr Index kUmapNegatives = 32;
+constexpr Index kUmapNegatives = 20;
+/// The squared distance, in spreads, within which the repulsion falls to zero. It stands in for the published
+/// clip.
+constexpr double kUmapCore = 0.05;
+
+}  // namespace
 
 Graph fuzzy_graph(const Context& context, Neighborhood data, const MethodOptions& options) {
   if (options.target_weight && !data.classes)
@@ -27,8 +32,6 @@ Graph fuzzy_graph(const Context& context, Neighborhood data, const MethodOptions
                                *options.target_weight);
 }
 
-}  // namespace
-
 void umap_parameters(Parameters& parameters, int extra_epochs) {
   parameters.take(&MethodOptions::neighbors, 15, {2, kMostNeighbors});
   parameters.lower(&MethodOptions::neighbors, static_cast<int>(parameters.most_neighbors() + 1));
@@ -37,29 +40,28 @@ void umap_parameters(Parameters& parameters, int extra_epochs) {
   parameters.take(&MethodOptions::repulsion_strength, 1, {0, 1000});
   parameters.take(&MethodOptions::negative_sample_rate, 5, {0, 1000});
   if (parameters.given().target_weight) parameters.take(&MethodOptions::target_weight, 0, {0, 1});
-  parameters.take_schedule("spectral", (parameters.rows() <= 10'000 ? 500 : 250) + extra_epochs, 2 * spread);
+  parameters.take_schedule("spectral", (parameters.rows() <= 10'000 ? 500 : 200) + extra_epochs, 2 * spread);
 }
 
 Index umap_neighbors(const MethodOptions& options) {
   return *options.neighbors - 1;
 }
 
-Objective umap_objective(const Context& context, Neighborhood data, const MethodOptions& options) {
+Objective umap_objective(const Graph& graph, const MethodOptions& options) {
   using kernels::PairLaw;
-  Graph graph = fuzzy_graph(context, std::move(data), options);
-  Buffer<float> negatives = row_sums(graph);
-  for (float& count : negatives) count *= static_cast<float>(*options.negative_sample_rate);
-
   const UmapCurve curve = fit_umap_curve(*options.min_dist, *options.spread);
   const auto a = static_cast<float>(curve.a);
   const auto b = static_cast<float>(curve.b);
-  const auto gamma = static_cast<float>(*options.repulsion_strength);
+  const double gain = 2 * curve.b * *options.repulsion_strength;
+  Buffer<float> negatives = row_sums(graph);
+  for (float& count : negatives) count *= static_cast<float>(gain * *options.negative_sample_rate);
+  const auto core = static_cast<float>(kUmapCore * *options.spread * *options.spread);
+
   Objective objective;
   // As published, sampling an edge moves both of its ends, and a negative sample only one.
-  objective.add<EdgeAttraction>(std::move(graph), PairLaw{PairLaw::kUmapAttraction, a, b, 2 * b, kUmapClip},
-                                constant(2));
-  objective.add<PoolRepulsion>(PairLaw{PairLaw::kUmapRepulsion, a, b, 2 * b * gamma, kUmapClip},
-                               kUmapNegatives, std::move(negatives));
+  objective.add<EdgeAttraction>(graph, PairLaw{PairLaw::kUmapAttraction, a, b}, constant(2 * 2 * b));
+  objective.add<PoolRepulsion>(PairLaw{PairLaw::kUmapRepulsion, a, b, core}, kUmapNegatives,
+                               std::move(negatives));
   objective.step = falling_adam(*options.learning_rate, *options.epochs);
   objective.start_radius = static_cast<float>(8 * *options.spread);
   return objective;
@@ -67,13 +69,16 @@ Objective umap_objective(const Context& context, Neighborhood data, const Method
 
 Method umap_method() {
   const auto parameters = [](Parameters& chosen) { umap_parameters(chosen, 0); };
+  const auto objective = [](const Context& context, Neighborhood data, const MethodOptions& options) {
+    return umap_objective(fuzzy_graph(context, std::move(data), options), options);
+  };
   return {.name = "umap",
           .title = "UMAP",
           .most_dims = kernels::kMostDims,
           .needs_points = false,
           .choose_parameters = parameters,
           .neighbors_needed = umap_neighbors,
-          .objective = umap_objective};
+          .objective = objective};
 }
 
 }  // namespace flatland

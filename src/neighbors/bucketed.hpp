@@ -1,6 +1,6 @@
 #pragma once
 
-#include "neighbors/centroids.hpp"
+#include "neighbors/k_means.hpp"
 #include "neighbors/space.hpp"
 
 namespace flatland {
@@ -12,20 +12,24 @@ struct Bucketed {
   /// One column: each row's number in the input.
   Matrix<Row> order;
   Centroids centroids;
-  /// The rows of each bucket.
-  Partition buckets;
-  /// The buckets of this rank.
-  Range own_buckets;
+  Partition bucket_owners;
+  /// One column: the rows of each of this rank's buckets.
+  Matrix<Range> extents;
+
+  /// Collective. Where some buckets of any ranks lie.
+  std::vector<BucketPlace> places_of(const Comm& comm, std::span<const Row> buckets) const;
+  /// Collective. The buckets of a few rows, which are the same on every rank.
+  std::vector<Row> buckets_of(const Comm& comm, std::span<const Row> rows) const;
 };
 
-/// Small buckets waste fewer comparisons, but each visit has a cost of its own, which narrow rows feel more.
-Index rows_per_bucket(Index cols);
+/// Teams grow so that no rank holds more centres than a small share of its rows.
+CentrePlan plan_centres(Index rows, Index cols, Index ranks);
 
 /// Collective.
-Bucketed sort_into_buckets(const Context& context, const RowSource& source, const Metric& metric);
+Bucketed sort_into_buckets(const Context& context, const RowSource& source, const Metric& metric,
+                           std::optional<CentrePlan> plan = std::nullopt);
 
-/// Collective. Moves row i of the source to row places[i] of a matrix that is cut as `owners` says.
-Matrix<float> move_rows(const Comm& comm, const RowSource& source, std::span<const Row> places,
-                        const Partition& owners);
+/// Collective. The rows of all ranks' sources that this rank lists, given that each is listed once.
+Matrix<float> rows_in_order(const Comm& comm, const RowSource& source, std::span<const Row> order);
 
 }  // namespace flatland

@@ -3,30 +3,48 @@
 #include <memory>
 
 #include "comm/context.hpp"
-#include "neighbors/row_source.hpp"
 #include "neighbors/scan.hpp"
 
 namespace flatland {
 
-/// The buckets' centres, the same on every rank. Near ones have near numbers and form groups, so that finding
-/// a row's nearest centres does not take a comparison with them all.
+/// The buckets' centres. Near ones have near numbers and form groups, so that finding a row's nearest centres
+/// does not take a comparison with them all.
+///
+/// Every rank knows the groups' means, whose number is about the square root of the centres'. The centres
+/// themselves are dealt to teams of ranks, each of which holds them all, and a query goes to those in its
+/// team that hold its nearest groups.
 class Centroids {
  public:
-  /// Collective. k-means on a sample.
-  static Centroids train(const Context& context, const RowSource& source, Index count);
+  /// Collective. `own` are this rank's share of the centres, and `groups` cuts all of them.
+  Centroids(const Comm& comm, Matrix<float> own, Partition groups, Matrix<float> group_means, int team_size);
 
-  Index count() const { return centres_.rows(); }
+  Index count() const { return groups_.rows(); }
+  const Matrix<float>& own() const { return own_; }
+  const Partition& owners() const { return owners_; }
 
+  /// The mean of all centres, and that of this one's group.
+  std::array<const float*, 2> origins_of(Row centre) const {
+    return {overall_mean_.data(), &group_means_(groups_.owner(centre), 0)};
+  }
+
+  /// Collective.
   Nearest nearest(Queries queries, Index wanted) const;
 
  private:
-  /// Collective.
-  Centroids(const Comm& comm, const Matrix<float>& unordered);
+  Index groups_to_search(Index wanted) const;
+  int holder_of(Row group) const;
+  void ask_team(const Queries& queries, Probes groups, Nearest& found) const;
 
-  Matrix<float> centres_;
-  Matrix<float> group_centres_;
-  std::unique_ptr<BucketSet> groups_;
-  std::unique_ptr<BucketSet> all_group_centres_;
+  Comm comm_;
+  int team_size_;
+  Matrix<float> own_;
+  Partition owners_;
+  Partition groups_;
+  Matrix<float> group_means_;
+  Buffer<float> overall_mean_;
+  Matrix<float> held_;
+  std::unique_ptr<BucketSet> held_groups_;
+  std::unique_ptr<BucketSet> all_group_means_;
 };
 
 }  // namespace flatland

@@ -19,7 +19,7 @@ struct PcaPlan {
 };
 
 PcaPlan plan_for(PcaEffort effort) {
-  return effort == PcaEffort::kRough ? PcaPlan{4096, 4, 10} : PcaPlan{262'144, 7, 1e4};
+  return effort == PcaEffort::kRough ? PcaPlan{2048, 3, 10} : PcaPlan{262'144, 7, 1e4};
 }
 
 /// Calls visitor(place in `chosen` of the first row, some rows' non-zero values) on all threads.
@@ -188,10 +188,22 @@ Matrix<float> Projection::apply(const RowSource& source) const {
   return reduced;
 }
 
+Matrix<float> Projection::apply_dense(MatrixView<const float> points) const {
+  Matrix<float> directions(components(), points.cols());
+  for (Index axis = 0; axis < components(); ++axis) {
+    for (Index col = 0; col < points.cols(); ++col) directions(axis, col) = basis_(col, axis);
+  }
+  Matrix<float> reduced(points.rows(), components());
+  for_rows(points.rows(), [&](Index row) {
+    kernels::project_dense(points.row(row), directions, reduced.row(row).data());
+    std::ranges::transform(reduced.row(row), projected_mean_, reduced.row(row).begin(), std::minus());
+  });
+  return reduced;
+}
+
 Matrix<float> principal_components(const Context& context, MatrixView<const float> points, Index components,
                                    PcaEffort effort) {
-  const RowSource source = RowSource::of(points);
-  return Projection(context, source, components, effort).apply(source);
+  return Projection(context, RowSource::of(points), components, effort).apply_dense(points);
 }
 
 }  // namespace flatland

@@ -22,6 +22,8 @@ class Projection {
   Index components() const { return std::ssize(projected_mean_); }
   /// The rows on the components, centred.
   Matrix<float> apply(const RowSource& source) const;
+  /// The same but for rounding, and faster for a few components.
+  Matrix<float> apply_dense(MatrixView<const float> points) const;
 
  private:
   Matrix<float> basis_;

@@ -10,6 +10,8 @@ namespace flatland {
 namespace {
 
 constexpr Index kRecallSampleRows = 256;
+/// A budgeted search promises no recall, so a rougher measure serves.
+constexpr Index kBudgetedSampleRows = 128;
 /// A budgeted search compares a row with this many others for each doubling of the rows.
 constexpr double kComparisonsPerDoubling = 400;
 /// Below this many probes times columns, longer lists cost more than the probes that they save.
@@ -23,9 +25,11 @@ RecallSample::RecallSample(const Context& context, const Bucketed& data, const S
       data_(data),
       searcher_(searcher),
       goal_(goal),
-      rows_(context.random("recall").sample(data.space.owners.rows(), kRecallSampleRows)),
+      rows_(context.random("recall").sample(data.space.owners.rows(),
+                                            goal.budgeted ? kBudgetedSampleRows : kRecallSampleRows)),
       points_(
           share_rows<float>(context.comm, data.space.points, data.space.owners[context.comm.rank()], rows_)),
+      buckets_(data.buckets_of(context.comm, rows_)),
       truth_(searcher.search_shared({points_, rows_, true}, goal.k + 1)) {
   for (Index query = 0; query < points_.rows(); ++query) {
     // A neighbour that ties with the first row left out has stand-ins, and need not be found.
@@ -33,11 +37,14 @@ RecallSample::RecallSample(const Context& context, const Bucketed& data, const S
       pairs_.push_back({query, truth_.ids(query, at), truth_.values(query, at)});
     }
   }
+  std::vector<Row> neighbors(pairs_.size());
+  std::ranges::transform(pairs_, neighbors.begin(), &TruePair::neighbor);
+  neighbor_buckets_ = data.buckets_of(context.comm, neighbors);
 }
 
 Index RecallSample::buckets_holding(double rows) const {
   return static_cast<Index>(
-      std::ceil(rows * data_.centroids.count() / static_cast<double>(data_.buckets.rows())));
+      std::ceil(rows * data_.centroids.count() / static_cast<double>(data_.space.owners.rows())));
 }
 
 Index RecallSample::least_probes() const {
@@ -46,8 +53,8 @@ Index RecallSample::least_probes() const {
 
 Index RecallSample::one_way_probes() const {
   const Index buckets = data_.centroids.count();
-  const Index budget = std::max(2 * least_probes(),
-                                buckets_holding(kComparisonsPerDoubling * std::log2(data_.buckets.rows())));
+  const Index budget = std::max(
+      2 * least_probes(), buckets_holding(kComparisonsPerDoubling * std::log2(data_.space.owners.rows())));
   // Past half of the buckets, choosing them saves less than it costs.
   const Index most = std::min(buckets / 2, goal_.budgeted ? budget : buckets);
   if (goal_.recall >= 1 || least_probes() > most) return buckets;
@@ -69,8 +76,12 @@ SearchPlan RecallSample::plan() const {
 }
 
 std::optional<Index> RecallSample::fewest_probes(Range tried, const Returns& returns) const {
-  const std::vector<double> recalls = recall_by_probes(tried.end - 1, returns);
+  std::vector<double> recalls;
   for (Index probes = tried.begin; probes < tried.end; ++probes) {
+    // Long lists of buckets are costly, and seldom needed.
+    constexpr Index kShortList = 64;
+    if (probes > std::ssize(recalls))
+      recalls = recall_by_probes(std::min(tried.end - 1, std::max(kShortList, 4 * probes)), returns);
     if (recalls[probes - 1] < goal_.recall) continue;
     // A short list of buckets is drawn from fewer groups. Falling short would cost a second search.
     if (goal_.budgeted || recall_by_probes(probes, returns).back() >= goal_.recall) return probes;
@@ -79,17 +90,18 @@ std::optional<Index> RecallSample::fewest_probes(Range tried, const Returns& ret
 }
 
 std::vector<Index> RecallSample::visits_before(Index most, const Returns& returns) const {
-  const auto place_of = [&](Row row, std::span<const Row> probes) -> Index {
-    return std::ranges::find(probes, data_.buckets.owner(row)) - probes.begin();
+  const auto place_of = [](Row bucket, std::span<const Row> probes) -> Index {
+    return std::ranges::find(probes, bucket) - probes.begin();
   };
   const Matrix<Row> forward = data_.centroids.nearest({points_, rows_}, most).ids;
-  std::vector<Index> visits;
-  for (const TruePair& pair : pairs_) visits.push_back(place_of(pair.neighbor, forward.row(pair.query)));
+  std::vector<Index> visits(pairs_.size());
+  for (std::size_t pair = 0; pair < pairs_.size(); ++pair)
+    visits[pair] = place_of(neighbor_buckets_[pair], forward.row(pairs_[pair].query));
   if (returns.pairs.empty()) return visits;
   const Matrix<Row> backward = data_.centroids.nearest({returns.points, returns.ids}, most).ids;
   for (Index at = 0; at < backward.rows(); ++at) {
     const Index pair = returns.pairs[at];
-    visits[pair] = std::min(visits[pair], place_of(rows_[pairs_[pair].query], backward.row(at)));
+    visits[pair] = std::min(visits[pair], place_of(buckets_[pairs_[pair].query], backward.row(at)));
   }
   return visits;
 }

@@ -16,19 +16,18 @@ struct SearchPlan {
 };
 
 /// The true neighbours of a sample of the rows, which tell how wide a search must be and how well it did.
+/// Every call is collective.
 class RecallSample {
  public:
-  /// Collective.
   RecallSample(const Context& context, const Bucketed& data, const Searcher& searcher,
                const SearchGoal& goal);
 
   /// The number of buckets that a query must visit to find its neighbours by itself.
   Index one_way_probes() const;
 
-  /// Collective.
   SearchPlan plan() const;
 
-  /// Collective. `nearest` holds the neighbours of this rank's rows.
+  /// `nearest` holds the neighbours of this rank's rows.
   double recall_of(const Nearest& nearest) const;
 
  private:
@@ -53,7 +52,7 @@ class RecallSample {
   /// The recall after each of the first `most` buckets.
   std::vector<double> recall_by_probes(Index most, const Returns& returns) const;
   std::optional<Index> fewest_probes(Range tried, const Returns& returns) const;
-  /// Collective. Looks only at the pairs that `probes` miss.
+  /// Looks only at the pairs that `probes` miss.
   Returns returns_past(Index probes, Index listed) const;
 
   const Context& context_;
@@ -62,8 +61,11 @@ class RecallSample {
   SearchGoal goal_;
   std::vector<Row> rows_;
   Matrix<float> points_;
+  std::vector<Row> buckets_;
   Nearest truth_;
   std::vector<TruePair> pairs_;
+  /// For each pair.
+  std::vector<Row> neighbor_buckets_;
 };
 
 }  // namespace flatland

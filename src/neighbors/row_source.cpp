@@ -14,11 +14,16 @@ RowSource RowSource::of(MatrixView<const float> points) {
   return {points.rows(), points.cols(), copy};
 }
 
-Matrix<float> RowSource::read(std::span<const Row> chosen) const {
-  Matrix<float> values(std::ssize(chosen), cols);
-  for_blocks(values.rows(), rows_in_block(), [&](Range block) {
-    write(chosen.subspan(block.begin, block.size()), values.view().slice(block.begin, block.size()));
+void RowSource::read(std::span<const Row> chosen, Matrix<float>& into) const {
+  into.resize(std::ssize(chosen), cols);
+  for_blocks(into.rows(), rows_in_block(), [&](Range block) {
+    write(chosen.subspan(block.begin, block.size()), into.view().slice(block.begin, block.size()));
   });
+}
+
+Matrix<float> RowSource::read(std::span<const Row> chosen) const {
+  Matrix<float> values;
+  read(chosen, values);
   return values;
 }
 

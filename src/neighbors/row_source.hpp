@@ -28,6 +28,8 @@ struct RowSource {
 
   Matrix<float> read(std::span<const Row> chosen) const;
   Matrix<float> read(Range chosen) const;
+  /// Reuses the memory of `into`, since fresh pages are slow.
+  void read(std::span<const Row> chosen, Matrix<float>& into) const;
   /// The rows of a sorted list of global numbers that this rank holds, given that it holds `own`.
   Matrix<float> read_own(std::span<const Row> global, Range own) const;
 

@@ -42,7 +42,7 @@ struct Visit {
 /// the group's queries that visit it.
 class GroupScanner {
  public:
-  GroupScanner(const Metric& metric, const BucketSet& targets, Nearest& nearest, Index group_size, Index cols)
+  GroupScanner(const Metric& metric, const BucketSet& targets, Nearest& nearest, Index group_size)
       : metric_(metric),
         targets_(targets),
         nearest_(nearest),
@@ -51,18 +51,19 @@ class GroupScanner {
         list_values_(group_size, Shortlist::capacity(k_)),
         sort_space_(2 * Shortlist::capacity(k_)),
         visitors_(targets.buckets().size()),
-        panel_scratch_(cols),
         estimates_(kernels::kPanelQueries * targets.widest_panel()),
         places_(targets.widest_panel()) {}
 
   void scan(const Queries& queries, Probes probes, Index first_row) {
     queries_ = queries;
     first_row_ = first_row;
+    coded_.reset(queries.points);
     blurs_to_trust_ = blurs_to_trust(metric_, queries);
     lists_.assign(queries.points.rows(), std::nullopt);
     if (probes.cols() == 0) {
       const Buffer<Row> everyone = numbers_of({0, queries.points.rows()});
-      for (const Bucket& bucket : targets_.buckets()) visit(bucket, everyone);
+      for (const Row place : by_origin(numbers_of({0, std::ssize(targets_.buckets())})))
+        visit(targets_.buckets()[place], everyone);
     }
     // The nearest buckets go first, so that the limits are tight when the many others come.
     Index begin = 0;
@@ -78,8 +79,13 @@ class GroupScanner {
   }
 
  private:
+  Buffer<Row> by_origin(Buffer<Row> places) const {
+    std::ranges::stable_sort(places, {}, [&](Row place) { return targets_.buckets()[place].panel.origin; });
+    return places;
+  }
+
   void visit_probed(Probes probes, Range columns) {
-    std::vector<Row> visited;
+    Buffer<Row> visited;
     for (Row query = 0; query < probes.rows(); ++query) {
       for (Index col = columns.begin; col < columns.end; ++col) {
         const Row place = targets_.place_of(probes(query, col));
@@ -88,7 +94,7 @@ class GroupScanner {
         visitors_[place].push_back(query);
       }
     }
-    for (const Row place : visited) {
+    for (const Row place : by_origin(std::move(visited))) {
       visit(targets_.buckets()[place], visitors_[place]);
       visitors_[place] = std::vector<Row>();
     }
@@ -98,8 +104,7 @@ class GroupScanner {
     for (Index first = 0; first < std::ssize(visitors); first += kernels::kPanelQueries) {
       const auto some =
           visitors.subspan(first, std::min(kernels::kPanelQueries, std::ssize(visitors) - first));
-      const kernels::Blurs blurs =
-          estimate_distances(queries_.points, some, bucket.panel, panel_scratch_, estimates_.data());
+      const kernels::Blurs blurs = estimate_distances(coded_, some, bucket.panel, estimates_.data());
       for (Index at = 0; at < std::ssize(some); ++at) {
         const auto estimates =
             std::span(estimates_).subspan(at * bucket.panel.padded_rows(), bucket.panel.rows);
@@ -120,7 +125,7 @@ class GroupScanner {
       list.tighten(sort_space_);
     }
     const float reach = metric_.euclidean_reach(list.limit(), queries_.points.row(visit.query));
-    offer_within(std::max(reach, std::min(squared(std::sqrt(reach) + blur), visit.trusted_from)), visit);
+    offer_within(std::max(reach, std::min(kernels::blurred_reach(reach, blur), visit.trusted_from)), visit);
   }
 
   /// Offers the candidates whose estimate is within reach, and returns their places.
@@ -182,7 +187,7 @@ class GroupScanner {
   Matrix<float> list_values_;
   Shortlist::SortSpace sort_space_;
   std::vector<std::vector<Row>> visitors_;
-  kernels::PanelScratch panel_scratch_;
+  kernels::CodedQueries coded_;
   Buffer<float> estimates_;
   Buffer<Row> places_;
 };
@@ -192,11 +197,11 @@ class GroupScanner {
 void scan(const Metric& metric, const Queries& queries, Probes probes, const BucketSet& targets,
           Nearest& nearest, Index first_row) {
   const Index count = queries.points.rows();
-  const Index group_size = std::clamp<Index>(divide_up(count, Index{2} * thread_count()), 16, 512);
+  const Index group_size = std::clamp<Index>(divide_up(count, Index{2} * thread_count()), 16, 1024);
   PerThread<std::optional<GroupScanner>> scanners;
   for_blocks(count, group_size, [&](Range group) {
     std::optional<GroupScanner>& scanner = scanners.local();
-    if (!scanner) scanner.emplace(metric, targets, nearest, group_size, queries.points.cols());
+    if (!scanner) scanner.emplace(metric, targets, nearest, group_size);
     scanner->scan(queries.slice(group), probes.slice(group.begin, group.size()), first_row + group.begin);
   });
 }

@@ -9,15 +9,16 @@ namespace flatland {
 namespace {
 
 /// Other ranks' buckets that the probes name, in ring order from this rank on.
-std::vector<Row> remote_buckets(const Bucketed& data, Probes probes, bool has_queries) {
-  const Index count = data.buckets.parts();
-  std::vector<bool> wanted(count, has_queries && probes.cols() == 0);
-  for (const Row bucket : probes.values()) wanted[bucket] = true;
-  std::vector<Row> remote;
-  for (Index step = 0; step < count - data.own_buckets.size(); ++step) {
-    const Index bucket = (data.own_buckets.end + step) % count;
-    if (wanted[bucket]) remote.push_back(static_cast<Row>(bucket));
+std::vector<Row> remote_buckets(Range own, Index count, Probes probes, bool has_queries) {
+  Numbering wanted;
+  for (Row bucket = 0; has_queries && probes.cols() == 0 && bucket < count; ++bucket) {
+    if (!own.contains(bucket)) wanted.add(bucket);
   }
+  for (const Row bucket : probes.values()) {
+    if (!own.contains(bucket)) wanted.add(bucket);
+  }
+  std::vector<Row> remote = wanted.keys();
+  std::ranges::sort(remote, {}, [&](Row bucket) { return bucket < own.begin ? bucket + count : bucket; });
   return remote;
 }
 
@@ -26,7 +27,9 @@ std::vector<Row> remote_buckets(const Bucketed& data, Probes probes, bool has_qu
 Searcher::Searcher(const Context& context, const Bucketed& data)
     : context_(context),
       data_(data),
-      own_(data.space.points, data.buckets, numbers_of(data.own_buckets), data.space.metric) {}
+      own_(data.space.points,
+           data.places_of(context.comm, numbers_of(data.bucket_owners[context.comm.rank()])),
+           data.space.metric) {}
 
 Nearest Searcher::search(const Queries& queries, Index k, Index probes) const {
   Nearest nearest(queries.points.rows(), k);
@@ -51,18 +54,15 @@ void Searcher::scan_remote(const Queries& queries, Probes probes, Nearest& neare
   // A rank borrows only a part of its own share at a time.
   const Space& space = data_.space;
   const Index most_rows = divide_up(space.owners.rows(), Index{4} * context_.comm.size());
-  const std::vector<Row> remote = remote_buckets(data_, probes, queries.points.rows() > 0);
+  const std::vector<BucketPlace> remote = data_.places_of(
+      context_.comm, remote_buckets(data_.bucket_owners[context_.comm.rank()], data_.centroids.count(),
+                                    probes, queries.points.rows() > 0));
   auto next = remote.begin();
   while (context_.comm.any(next != remote.end())) {
     const auto first = next;
-    Buffer<Row> rows;
-    for (; next != remote.end() && std::ssize(rows) < most_rows; ++next) {
-      const Buffer<Row> members = numbers_of(data_.buckets[*next]);
-      rows.insert(rows.end(), members.begin(), members.end());
-    }
-    const Matrix<float> borrowed = RowRoute(context_.comm, space.owners, rows).fetch<float>(space.points);
-    scan(space.metric, queries, probes, BucketSet(borrowed, data_.buckets, {first, next}, space.metric),
-         nearest, first_row);
+    for (Index rows = 0; next != remote.end() && rows < most_rows; ++next) rows += next->rows.size();
+    const Matrix<float> borrowed = fetch_buckets(context_.comm, space.points, space.owners, {first, next});
+    scan(space.metric, queries, probes, BucketSet(borrowed, {first, next}, space.metric), nearest, first_row);
   }
 }
 
@@ -72,20 +72,13 @@ Nearest Searcher::search_shared(const Queries& queries, Index k) const {
   scan(data_.space.metric, queries, {}, own_, nearest);
 
   // Each round merges the lists of twice as many ranks.
-  Buffer<Row> ids(Shortlist::capacity(k));
-  Buffer<float> values(ids.size());
-  Shortlist::SortSpace space(2 * ids.size());
+  ListMerger merger(k);
   for (int distance = 1; distance < context_.comm.size(); distance *= 2) {
     const Buffer<Row> other_ids = context_.comm.shift<Row>(nearest.ids.values(), distance);
     const Buffer<float> other_values = context_.comm.shift<float>(nearest.values.values(), distance);
     for (Index query = 0; query < count; ++query) {
-      Shortlist list(queries.ids[query], k, ids.data(), values.data());
-      list.resume(nearest.ids.row(query), nearest.values.row(query));
-      for (Index at = query * k; at < (query + 1) * k; ++at) {
-        if (nearest.holds(query, other_ids[at])) continue;
-        list.offer({&other_ids[at], 1}, 0, &other_values[at], BucketSet::kAbsent, space);
-      }
-      list.finish(nearest.ids.row(query), nearest.values.row(query), space);
+      merger.merge(queries.ids[query], std::span(other_ids).subspan(query * k, k),
+                   std::span(other_values).subspan(query * k, k), nearest, query);
     }
   }
   return nearest;

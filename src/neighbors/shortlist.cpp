@@ -101,4 +101,15 @@ void Shortlist::finish(std::span<Row> ids, std::span<float> values, SortSpace& s
   std::copy_n(values_, size_, values.begin());
 }
 
+void ListMerger::merge(Row query, std::span<const Row> ids, std::span<const float> values, Nearest& nearest,
+                       Index row) {
+  Shortlist list(query, nearest.ids.cols(), ids_.data(), values_.data());
+  list.resume(nearest.ids.row(row), nearest.values.row(row));
+  for (std::size_t at = 0; at < ids.size(); ++at) {
+    if (values[at] > list.limit() || nearest.holds(row, ids[at])) continue;
+    list.offer(ids.subspan(at, 1), 0, &values[at], ~Row{0}, space_);
+  }
+  list.finish(nearest.ids.row(row), nearest.values.row(row), space_);
+}
+
 }  // namespace flatland

@@ -68,4 +68,19 @@ class Shortlist {
   Row last_tie_ = ~Row{0};
 };
 
+/// Merges lists that were collected apart.
+class ListMerger {
+ public:
+  explicit ListMerger(Index k)
+      : ids_(Shortlist::capacity(k)), values_(ids_.size()), space_(2 * ids_.size()) {}
+
+  /// Row `row` of `nearest`, which is the query's, takes in the candidates that it does not hold yet.
+  void merge(Row query, std::span<const Row> ids, std::span<const float> values, Nearest& nearest, Index row);
+
+ private:
+  Buffer<Row> ids_;
+  Buffer<float> values_;
+  Shortlist::SortSpace space_;
+};
+
 }  // namespace flatland

@@ -57,19 +57,19 @@ void write_mean(MatrixView<const float> rows, std::span<const Row> chosen, std::
     mean[col] = static_cast<float>(sums[col] / std::ssize(chosen));
 }
 
-SplitOrder order_by_splitting(const Comm& comm, MatrixView<const float> rows, Index largest_group) {
+SplitOrder order_by_splitting(MatrixView<const float> rows, const Partition& first_parts,
+                              Index largest_group) {
   constexpr Index kLargestUnsplit = 4;
-  const Range own = Partition::even(rows.rows(), comm.size())[comm.rank()];
   Buffer<Row> order = numbers_of({0, rows.rows()});
   // At each group's first place.
   std::vector<Index> group_sizes(rows.rows(), 0);
   std::vector<Range> parts;
   const auto add_part = [&](Range part, bool is_in_group) {
-    if (!is_in_group && part.size() <= largest_group && own.contains(part.begin))
+    if (!is_in_group && part.size() > 0 && part.size() <= largest_group)
       group_sizes[part.begin] = part.size();
-    if (part.size() > kLargestUnsplit && part.begin < own.end && part.end > own.begin) parts.push_back(part);
+    if (part.size() > kLargestUnsplit) parts.push_back(part);
   };
-  add_part({0, rows.rows()}, false);
+  for (Index part = 0; part < first_parts.parts(); ++part) add_part(first_parts[part], false);
   while (!parts.empty()) {
     const std::vector<Range> wholes = std::exchange(parts, {});
     std::vector<Index> cuts(wholes.size());
@@ -82,10 +82,6 @@ SplitOrder order_by_splitting(const Comm& comm, MatrixView<const float> rows, In
       add_part({cuts[at], wholes[at].end}, wholes[at].size() <= largest_group);
     }
   }
-  std::fill(order.begin(), order.begin() + own.begin, 0);
-  std::fill(order.begin() + own.end, order.end(), 0);
-  comm.merge_disjoint<Row>(order);
-  comm.reduce<Index>(group_sizes, Reduction::kSum);
   std::erase(group_sizes, 0);
   return {std::move(order), Partition::of_sizes(group_sizes)};
 }

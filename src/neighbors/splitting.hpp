@@ -1,6 +1,6 @@
 #pragma once
 
-#include "comm/comm.hpp"
+#include "core/partition.hpp"
 #include "flatland/matrix.hpp"
 
 namespace flatland {
@@ -12,9 +12,10 @@ struct SplitOrder {
   Partition groups;
 };
 
-/// Collective, for rows that every rank holds. Splits them in two again and again; a group is the first part
-/// that has at most `largest_group` rows. A rank makes only the splits that lead to its share of the places.
-SplitOrder order_by_splitting(const Comm& comm, MatrixView<const float> rows, Index largest_group);
+/// Splits each of the parts in two again and again. A group is the first piece that has at most
+/// `largest_group` rows.
+SplitOrder order_by_splitting(MatrixView<const float> rows, const Partition& first_parts,
+                              Index largest_group);
 
 void write_mean(MatrixView<const float> rows, std::span<const Row> chosen, std::span<float> mean);
 

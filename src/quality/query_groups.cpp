@@ -39,13 +39,11 @@ std::unique_ptr<BucketSet> GroupScan::code_rows(const Space& space) {
     return nullptr;
   const Index panels = divide_up(space.points.rows(), kCodedRows);
   if (panels == 0) return nullptr;
-  return std::make_unique<BucketSet>(space.points, Partition::even(space.points.rows(), panels),
-                                     numbers_of({0, panels}), space.metric);
+  return std::make_unique<BucketSet>(
+      space.points, bucket_places(Partition::even(space.points.rows(), panels)), space.metric);
 }
 
-std::vector<Row> GroupScan::rows_in_reach(Index tile, const BucketSet::Bucket& bucket,
-                                          kernels::PanelScratch& scratch) {
-  constexpr float kRoundingRoom = 1.001F;
+std::vector<Row> GroupScan::rows_in_reach(Index tile, const BucketSet::Bucket& bucket) {
   const kernels::Panel& panel = bucket.panel;
   room_.resize(kCodedRows * Tile::kQueries);
   estimates_.resize(kCodedRows * kernels::kPanelQueries);
@@ -55,13 +53,13 @@ std::vector<Row> GroupScan::rows_in_reach(Index tile, const BucketSet::Bucket& b
   const Index end = std::min(places_.size(), (tile + 1) * Tile::kQueries);
   for (Index first = tile * Tile::kQueries; first < end; first += kernels::kPanelQueries) {
     const Buffer<Row> queries = numbers_of({first, std::min(end, first + kernels::kPanelQueries)});
-    const kernels::Blurs blurs = estimate_distances(values_, queries, panel, scratch, estimates_.data());
+    const kernels::Blurs blurs = estimate_distances(queries_, queries, panel, estimates_.data());
     for (Index at = 0; at < std::ssize(queries); ++at) {
       const float limit = limits_[tile][queries[at] % Tile::kQueries];
       const float reach =
-          std::sqrt(space_.metric.euclidean_reach(limit, values_.row(queries[at]))) + blurs[at];
+          kernels::blurred_reach(space_.metric.euclidean_reach(limit, values_.row(queries[at])), blurs[at]);
       const auto estimates = std::span(estimates_).subspan(at * panel.padded_rows(), panel.rows);
-      const Index count = kernels::places_at_most(estimates, kRoundingRoom * reach * reach, places.data());
+      const Index count = kernels::places_at_most(estimates, reach, places.data());
       const bool has_bits = !bucket.bits.empty();
       if (has_bits)
         bucket.bits.jaccard_distances(values_.row(queries[at]), std::span(places).first(count), exact.data());

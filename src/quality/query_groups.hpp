@@ -48,10 +48,10 @@ class GroupScan {
   /// The same for all of this rank's rows, of which their 8-bit codes rule most out.
   template <class Visitor>
   void run(const BucketSet& coded, Visitor visitor) {
-    kernels::PanelScratch scratch(space_.points.cols());
+    queries_.reset(values_);
     for (const BucketSet::Bucket& bucket : coded.buckets()) {
       for (Index tile = 0; tile < std::ssize(tiles_); ++tile)
-        run_tile(tile, rows_in_reach(tile, bucket, scratch), visitor);
+        run_tile(tile, rows_in_reach(tile, bucket), visitor);
     }
   }
 
@@ -72,7 +72,7 @@ class GroupScan {
   }
 
   /// Those that may lie within the limit of any of the tile's queries.
-  std::vector<Row> rows_in_reach(Index tile, const BucketSet::Bucket& bucket, kernels::PanelScratch& scratch);
+  std::vector<Row> rows_in_reach(Index tile, const BucketSet::Bucket& bucket);
 
   const Space& space_;
   Range places_;
@@ -80,6 +80,7 @@ class GroupScan {
   std::vector<Tile> tiles_;
   std::vector<Tile::PerQuery<float>> limits_;
   std::vector<Tile::Pair> room_;
+  kernels::CodedQueries queries_;
   Buffer<float> estimates_;
 };
 

@@ -41,6 +41,27 @@ TEST_CASE("a sample holds distinct rows") {
   }
 }
 
+TEST_CASE("the parts of a sample make up the whole") {
+  for (const Index rows : {1, 10, 101, 5000}) {
+    const Partition parts = Partition::even(rows, 7);
+    std::vector<Row> joined;
+    for (Index part = 0; part < parts.parts(); ++part)
+      std::ranges::copy(Random(1, "test").sample(rows, 60, parts[part]), std::back_inserter(joined));
+    CHECK(joined == Random(1, "test").sample(rows, 60));
+  }
+}
+
+TEST_CASE("every block is worked on once, by any number of threads") {
+  const ThreadScope threads(GENERATE(1, 2, 5));
+  for (const Index count : {0, 1, 29, 1000}) {
+    std::vector<int> visits(count, 0);
+    for_blocks(count, 7, [&](Range block) {
+      for (Index at = block.begin; at < block.end; ++at) ++visits[at];
+    });
+    CHECK(visits == std::vector<int>(count, 1));
+  }
+}
+
 TEST_CASE("fixed-point sums do not depend on the order") {
   const FixedPoint snap(1e4);
   std::vector<double> terms(1000);

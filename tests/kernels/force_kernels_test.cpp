@@ -17,21 +17,29 @@ namespace {
 struct Scene {
   static constexpr Index kPartners = 43;
   Matrix<float> points;
-  Matrix<float> partners;
+  Matrix<float> pool;
+  /// A step for each partner, of which the last lane in use reads the anchor's.
+  Buffer<Row> ends;
   Buffer<float> weights;
-  Range run{2, kPartners};
+  Slice slice{.lanes = kSliceLanes - 2, .steps = kPartners};
 
   explicit Scene(Index dims)
       : points(noise(kPartners + 1, dims)),
-        partners(dims, kPartners + kPartnerPadding, 0.0F),
-        weights(kPartners) {
-    std::vector<Row> rows(kPartners);
-    std::iota(rows.begin(), rows.end(), 1);
-    gather_partners(points, rows, partners);
-    for (Index at = 0; at < kPartners; ++at) weights[at] = 0.5F + 0.01F * static_cast<float>(at);
+        pool(dims, kPartners + kSliceLanes, 0.0F),
+        ends(kPartners * kSliceLanes, 1),
+        weights(ends.size(), kNoPair) {
+    for (Index at = 0; at < kPartners; ++at) {
+      for (Index dim = 0; dim < dims; ++dim) pool(dim, at) = points(at + 1, dim);
+      ends[at * kSliceLanes + slice.lanes - 1] = static_cast<Row>(at + 1);
+      weights[at * kSliceLanes + slice.lanes - 1] = weight(at);
+    }
   }
 
-  Pairs pairs() const { return {points.view().slice(0, 1), partners, weights.data(), &run}; }
+  static float weight(Index partner) { return 0.5F + 0.01F * static_cast<float>(partner); }
+
+  Pairs pairs() const {
+    return {points.view().slice(0, 1), {&slice, 1}, kSliceLanes, weights.data(), points, ends.data()};
+  }
 
   /// Checks that `force` is minus the gradient of `loss`, a function of the squared distances to the
   /// partners.
@@ -51,9 +59,9 @@ struct Scene {
     }
   }
 
-  double sum(const std::vector<double>& squares, const std::function<double(double)>& term) const {
+  static double sum(const std::vector<double>& squares, const std::function<double(double)>& term) {
     double total = 0;
-    for (Index at = run.begin; at < run.end; ++at) total += weights[at] * term(squares[at]);
+    for (Index at = 0; at < kPartners; ++at) total += weight(at) * term(squares[at]);
     return total;
   }
 };
@@ -89,17 +97,17 @@ const std::array<LawCase, 8> kLawCases{{
      20 / 121.0F,
      [](double s) { return (1 + s) / (11 + s); }},
     {"UMAP attraction",
-     {PairLaw::kUmapAttraction, kA, kB, 2 * kB, kNoClip},
-     1,
+     {PairLaw::kUmapAttraction, kA, kB},
+     2 * kB,
      [](double s) { return -std::log(umap_q(s)); }},
     {"UMAP repulsion",
-     {PairLaw::kUmapRepulsion, kA, kB, 2 * kB, kNoClip},
-     -1,
+     {PairLaw::kUmapRepulsion, kA, kB},
+     -2 * kB,
      [](double s) { return -std::log(1 - umap_q(s)); }},
     // -log(1 - q) with the published 0.1 added to s.
     {"LargeVis repulsion",
-     {PairLaw::kLargeVisRepulsion, 1, 1, 2, kNoClip},
-     -1,
+     {PairLaw::kLargeVisRepulsion},
+     -2,
      [](double s) { return std::log((1 + s) / (0.1 + s)) / 0.9; }},
 }};
 
@@ -109,7 +117,7 @@ TEST_CASE("each pair force is minus the gradient of its loss") {
   const Index dims = GENERATE(1, 2, 3, 5);
   on_each_instruction_set([&] {
     Scene scene(dims);
-    // Close up, UMAP's published repulsion departs from its loss on purpose.
+    // From one side the errors of UMAP's power cannot outweigh a sum that cancels.
     scene.points(0, 0) = 4;
     for (const LawCase& each : kLawCases) {
       CAPTURE(each.name, dims);
@@ -117,7 +125,7 @@ TEST_CASE("each pair force is minus the gradient of its loss") {
       add_pair_forces(each.law, scene.pairs(), &each.strength, force);
       // UMAP's power is taken to 1%.
       scene.check(
-          force, [&](const auto& squares) { return scene.sum(squares, each.loss); },
+          force, [&](const auto& squares) { return Scene::sum(squares, each.loss); },
           each.law.b == kB ? 1e-2 : 3e-3);
     }
   });
@@ -127,35 +135,53 @@ TEST_CASE("UMAP's power keeps its stated precision at every scale") {
   const float b = GENERATE(0.79F, kB, 1.0F, 1.93F);
   on_each_instruction_set([&] {
     const Matrix<float> origin(1, 1, 0.0F);
-    const Buffer<float> weights(kPartnerPadding, 1.0F);
-    const Range run{0, 1};
+    const Buffer<float> weights(kSliceLanes, 1.0F);
+    const Slice slice{.lanes = 1, .steps = 1};
     for (int step = 0; step < 500; ++step) {
       const double gap = 1e-4 * std::pow(1.05, step);
-      const Matrix<float> partner(1, 1 + kPartnerPadding, static_cast<float>(gap));
-      double found = 0;
-      sum_pair_law({PairLaw::kUmapAttraction, kA, b}, {origin, partner, weights.data(), &run}, &found);
+      const Matrix<float> partner(1, 1 + kSliceLanes, static_cast<float>(gap));
+      float found = 0;
+      sum_pair_law({PairLaw::kUmapAttraction, kA, b}, {origin, {&slice, 1}, 1, weights.data(), partner},
+                   &found);
       const double expected = kA * std::pow(gap * gap, b - 1) / (1 + kA * std::pow(gap * gap, b));
       REQUIRE(found == Approx(expected).epsilon(0.007 + 0.031 * std::abs(b - 1)));
     }
   });
 }
 
-TEST_CASE("a law is summed, and clipped for each partner") {
+TEST_CASE("each lane sums a law over its own run of a pool") {
   on_each_instruction_set([] {
-    Scene scene(2);
-    double sum = 0;
-    sum_pair_law({PairLaw::kCauchy}, scene.pairs(), &sum);
-    double expected = 0;
-    for (Index at = 2; at < Scene::kPartners; ++at) {
-      expected += scene.weights[at] / (1 + squared_distance(scene.points.row(0), scene.points.row(at + 1)));
+    const Scene scene(2);
+    const Buffer<float> weights(scene.pool.cols(), 2.0F);
+    Slice slice{.lanes = 11, .steps = 5, .first = 4};
+    std::iota(slice.anchors.begin(), slice.anchors.begin() + slice.lanes, 0);
+    std::vector<float> sums(slice.lanes, 1);
+    sum_pair_law({PairLaw::kCauchy},
+                 {scene.points.view().slice(0, slice.lanes), {&slice, 1}, 3, weights.data(), scene.pool},
+                 sums.data());
+    for (Index lane = 0; lane < slice.lanes; ++lane) {
+      double expected = 1;
+      for (Index step = 0; step < slice.steps; ++step)
+        expected +=
+            2 / (1 + squared_distance(scene.points.row(lane), scene.points.row(1 + 4 + 3 * step + lane)));
+      CHECK(sums[lane] == Approx(expected));
     }
-    CHECK(sum == Approx(expected));
+  });
+}
 
-    scene.points(0, 0) = 10;
-    Matrix<float> force(1, 2, 0.0F);
-    const float strength = 1;
-    add_pair_forces({PairLaw::kUmapAttraction, kA, kB, 1e6F, 4}, scene.pairs(), &strength, force);
-    CHECK(force(0, 0) == Approx(-4 * std::accumulate(scene.weights.begin() + 2, scene.weights.end(), 0.0)));
+TEST_CASE("within its core a repulsion falls in a straight line to zero") {
+  on_each_instruction_set([] {
+    const Matrix<float> origin(1, 1, 0.0F);
+    const Buffer<float> weights(kSliceLanes, 1.0F);
+    const Slice slice{.lanes = 1, .steps = 1};
+    const float strength = -1;
+    for (const float gap : {0.0F, 0.1F, 0.5F}) {
+      const Matrix<float> partner(1, 1 + kSliceLanes, gap);
+      Matrix<float> force(1, 1, 0.0F);
+      add_pair_forces({.kind = PairLaw::kLargeVisRepulsion, .core = 0.4F},
+                      {origin, {&slice, 1}, 1, weights.data(), partner}, &strength, force);
+      CHECK(force(0, 0) == Approx(-gap / (0.5 * 1.4)));
+    }
   });
 }
 
@@ -166,8 +192,9 @@ TEST_CASE("the triplet force is minus the gradient of TriMap's loss") {
   on_each_instruction_set([&] {
     const Scene scene(dims);
     Matrix<float> force(1, dims, 0.0F);
-    add_triplet_forces({scene.pairs().anchors, scene.partners, 16, scene.partners, &far_start, weights},
-                       force);
+    Matrix<Row> near(1, 16);
+    std::iota(near.data(), near.data() + near.size(), 1);
+    add_triplet_forces({scene.pairs().anchors, near, scene.points, scene.pool, &far_start, weights}, force);
     scene.check(force, [&](const auto& squares) {
       double loss = 0;
       for (Index at = 0; at < 32; ++at)
@@ -178,17 +205,17 @@ TEST_CASE("the triplet force is minus the gradient of TriMap's loss") {
 }
 
 TEST_CASE("densMAP's sums and force agree with their definitions") {
-  const PairLaw law{.a = kA, .b = kB, .clip = kNoClip};
+  const PairLaw law{.a = kA, .b = kB};
   on_each_instruction_set([&] {
     const Scene scene(3);
     const Scene factors(2);
-    Matrix<float> sums(1, 2);
+    Matrix<float> sums(1, 2, 0.0F);
     sum_similarities(law, scene.pairs(), sums);
     Matrix<float> force(1, 3, 0.0F);
-    add_density_forces(law, scene.pairs(), factors.pairs(), force);
+    add_density_forces(law, scene.pairs(), {factors.points, factors.points, kNoClip}, force);
     scene.check(force, [&](const auto& squares) {
       std::array<double, 3> totals{};
-      for (Index at = 2; at < Scene::kPartners; ++at) {
+      for (Index at = 0; at < Scene::kPartners; ++at) {
         const auto both = [&](Index col) { return factors.points(0, col) + factors.points(at + 1, col); };
         totals[0] += umap_q(squares[at]);
         totals[1] += umap_q(squares[at]) * squares[at];

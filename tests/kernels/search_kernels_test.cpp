@@ -43,18 +43,19 @@ TEST_CASE("a panel's estimates keep within their blur, and are typically far clo
     if (shape == "signs") value = at / cols % 2 == 0 ? 1 : -1;
   }
   on_each_instruction_set([&] {
-    Buffer<float> centre(cols);
+    const Buffer<float> origin(cols, shape == "offset" ? 1000.0F : 0.0F);
     Buffer<std::int32_t> codes(64 * Panel::words(cols));
     Buffer<float> lengths(64);
     Buffer<float> units(64);
-    Panel panel{41, centre.data(), codes.data(), lengths.data(), units.data()};
-    PanelScratch scratch(cols);
-    fill_panel(rows.view().slice(0, 41), panel, scratch);
+    Panel panel{41, origin.data(), codes.data(), lengths.data(), units.data()};
+    CodedQueries coded;
+    coded.reset(rows);
+    fill_panel(rows.view().slice(0, 41), panel);
     const std::vector<Row> queries{44, 3, 42, 40};
     for (std::size_t count = 1; count <= queries.size(); ++count) {
       Matrix<float> estimates(4, 64);
-      const float blur = estimate_distances(rows, std::span(queries).first(count), panel, scratch,
-                                            estimates.data())[count - 1];
+      const float blur =
+          estimate_distances(coded, std::span(queries).first(count), panel, estimates.data())[count - 1];
       double errors = 0;
       for (Index row = 0; row < 41; ++row) {
         const double exact = std::sqrt(squared_distance(rows.row(queries[count - 1]), rows.row(row)));

@@ -20,8 +20,8 @@ Matrix<float> forces_of(const Comm& comm, ForceTerm& term, const Matrix<float>& 
   for (int number = 0; number < epochs; ++number) {
     const Epoch epoch{context, ghosts, number, map.rows(), share_of(comm, map.rows()), own, map};
     term.prepare(epoch);
-    for_row_groups(own.rows(),
-                   [&](Range rows) { term.add(epoch, rows, forces.view().slice(rows.begin, rows.size())); });
+    for_windows(own.rows(),
+                [&](Range rows) { term.add(epoch, rows, forces.view().slice(rows.begin, rows.size())); });
   }
   for (float& force : forces.values()) force /= static_cast<float>(epochs);
   return whole(comm, forces);

@@ -28,6 +28,7 @@ class RankMemory {
       : work_(work),
         all_rows_(static_cast<double>(shape.rows)),
         rows_(all_rows_ / static_cast<double>(ranks)),
+        ranks_(ranks),
         is_alone_(ranks == 1),
         input_(static_cast<double>(shape.stored) * static_cast<double>(shape.value_bytes) /
                static_cast<double>(ranks)),
@@ -67,14 +68,15 @@ class RankMemory {
     return working_columns(shape.rows, shape.cols, static_cast<double>(shape.stored) / values, space);
   }
 
-  /// Every rank holds them all, as floats and as codes.
+  /// A rank's own share, and its share of its team's as floats and as codes.
   double centroids() const {
-    return all_rows_ / static_cast<double>(rows_per_bucket(static_cast<Index>(cols_))) * cols_ *
-           (kFloatBytes + 1);
+    const CentrePlan plan = plan_centres(static_cast<Index>(all_rows_), static_cast<Index>(cols_), ranks_);
+    return static_cast<double>(plan.count) * cols_ *
+           (kFloatBytes / static_cast<double>(ranks_) + (kFloatBytes + 1) / plan.team_size);
   }
 
-  /// An eighth of the rows train the centroids, whose sums and next places take room too.
-  double training() const { return points_ / 8 + 3 * centroids(); }
+  /// Up to an eighth of the rows train the centroids, and travel to their owners.
+  double training() const { return points_ / 8 * (is_alone_ ? 1 : 3) + 2 * centroids(); }
 
   double search() const {
     const double codes = 0.3 * points_ + 8 * rows_;
@@ -123,6 +125,7 @@ class RankMemory {
   const Workload& work_;
   double all_rows_;
   double rows_;
+  Index ranks_;
   bool is_alone_;
   double input_;
   double cols_;

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "neighbors/centroids.hpp"
+#include "neighbors/row_source.hpp"
+
+namespace flatland {
+
+struct CentrePlan {
+  Index count;
+  /// So many ranks hold all the centres between them. It changes no result.
+  int team_size = 1;
+  /// One rank orders about so many centres by itself.
+  Index region_size = 8192;
+};
+
+/// Collective. k-means on a sample.
+Centroids train_centroids(const Context& context, const RowSource& source, const CentrePlan& plan);
+
+}  // namespace flatland
