@@ -18,9 +18,10 @@ namespace flatland {
 
 enum class Reduction { kSum, kMin, kMax };
 
-/// Values by the rank that they go to or come from.
+/// Values by the rank that they go to or come from. Unlike large Buffers, they reuse their pages from one
+/// epoch to the next.
 template <class T>
-using Letters = std::map<int, Buffer<T>>;
+using Letters = std::map<int, std::vector<T>>;
 
 /// Typed collectives of any length on a private duplicate of a communicator. Copies share it.
 class Comm {
@@ -129,7 +130,7 @@ class Comm {
     std::map<int, std::span<const std::byte>> outgoing;
     for (const auto& [rank, letter] : letters) outgoing[rank] = std::as_bytes(std::span(letter));
     post_bytes(outgoing, sizeof(T), [&](int sender, Index count) {
-      Buffer<T>& letter = arrived[sender];
+      std::vector<T>& letter = arrived[sender];
       letter.resize(letter.size() + count);
       return letter.data() + letter.size() - count;
     });

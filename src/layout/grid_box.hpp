@@ -53,20 +53,23 @@ struct GridPatch {
            (node[2] - corner[2]) * strides[2];
   }
 
-  void append_to(Buffer<T>& list, const GridBox& box) const {
-    list.resize(list.size() + node_count(box));
-    T* next = list.data() + list.size() - node_count(box);
-    for_lines(box, [&](const GridVector& node) { next = std::copy_n(at(node), box[0].size(), next); });
+  void append_to(std::vector<T>& list, const GridBox& box) const {
+    for_lines(box,
+              [&](const GridVector& node) { list.insert(list.end(), at(node), at(node) + box[0].size()); });
+  }
+
+  template <class Other>
+  void add(const Other& other, const GridBox& box) const {
+    for_lines(box, [&](const GridVector& node) {
+      T* line = at(node);
+      std::transform(line, line + box[0].size(), other.at(node), line, std::plus());
+    });
   }
 
   /// Adds values that append_to() has listed, and returns their end.
   const T* add_from(const T* list, const GridBox& box) const {
-    for_lines(box, [&](const GridVector& node) {
-      T* line = at(node);
-      std::transform(line, line + box[0].size(), list, line, std::plus());
-      list += box[0].size();
-    });
-    return list;
+    add(GridPatch<const T>{list, corner_of(box), {1, box[0].size(), box[0].size() * box[1].size()}}, box);
+    return list + node_count(box);
   }
 };
 

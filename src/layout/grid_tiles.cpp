@@ -84,31 +84,34 @@ void GridTiles::deposit(const Comm& comm, const kernels::GridFrame& frame, const
     deposit_masses(frame_, points.slice(rows.begin, rows.size()), first_nodes.data(), snap, masses_.data());
   });
 
-  // For each tile a letter holds the corner, and then the nodes that lie in the reader's window.
-  Letters<double> letters;
-  for (Index tile = 0; tile < tiles.rows(); ++tile) {
-    const GridVector& corner = corners_[tile];
-    for (const int rank : bricks.ranks_near(nodes_of(corner))) {
-      Buffer<double>& letter = letters[rank];
-      letter.insert(letter.end(), corner.begin(), corner.end());
-      patch_of(masses_, tile).append_to(letter, overlap(nodes_of(corner), bricks.window(rank)));
-    }
-  }
-  sum_arrivals(comm.post(std::move(letters)), bricks, comm.rank(), level);
+  sum_tiles(comm, bricks, level);
 }
 
-void GridTiles::sum_arrivals(const Letters<double>& letters, const GridBricks& bricks, int rank,
-                             GridLevel& level) {
+void GridTiles::sum_tiles(const Comm& comm, const GridBricks& bricks, GridLevel& level) {
   const std::span<float> masses = level.all_masses();
   window_sums_.assign(masses.size(), 0.0);
   const GridPatch<double> sums{window_sums_.data(), corner_of(level.window()), level.strides()};
+  // For each tile a letter holds the corner, and then the nodes that lie in the reader's window.
+  Letters<double> letters;
+  for (Index tile = 0; tile < std::ssize(corners_); ++tile) {
+    const GridVector& corner = corners_[tile];
+    for (const int rank : bricks.ranks_near(nodes_of(corner))) {
+      const GridBox nodes = overlap(nodes_of(corner), bricks.window(rank));
+      if (rank == comm.rank()) {
+        sums.add(patch_of(masses_, tile), nodes);
+      } else {
+        letters[rank].insert(letters[rank].end(), corner.begin(), corner.end());
+        patch_of(masses_, tile).append_to(letters[rank], nodes);
+      }
+    }
+  }
   asked_.clear();
-  for (const auto& [sender, letter] : letters) {
+  for (const auto& [sender, letter] : comm.post(std::move(letters))) {
     for (const double* next = letter.data(); next < letter.data() + letter.size();) {
       GridVector corner{};
       for (Index& place : corner) place = static_cast<Index>(*next++);
       next = sums.add_from(next, overlap(nodes_of(corner), level.window()));
-      if (bricks.owner(corner) == rank) asked_[sender].push_back(corner);
+      if (bricks.owner(corner) == comm.rank()) asked_[sender].push_back(corner);
     }
   }
   std::ranges::copy(window_sums_, masses.begin());
@@ -117,7 +120,7 @@ void GridTiles::sum_arrivals(const Letters<double>& letters, const GridBricks& b
 void GridTiles::fetch_potential(const Comm& comm, const GridBricks& bricks, GridLevel& level) {
   Letters<float> answers;
   for (const auto& [rank, corners] : asked_) {
-    Buffer<float>& answer = answers[rank];
+    std::vector<float>& answer = answers[rank];
     for (const GridVector& corner : corners) {
       level.potential().append_to(answer, overlap(nodes_of(corner), bricks.grid()));
     }
@@ -127,8 +130,13 @@ void GridTiles::fetch_potential(const Comm& comm, const GridBricks& bricks, Grid
   for (const auto& [rank, answer] : arrived) unread[rank] = answer.data();
   potential_.assign(masses_.size(), 0.0F);
   for (Index tile = 0; tile < std::ssize(corners_); ++tile) {
-    const float*& next = unread.at(bricks.owner(corners_[tile]));
-    next = patch_of(potential_, tile).add_from(next, overlap(nodes_of(corners_[tile]), bricks.grid()));
+    const int owner = bricks.owner(corners_[tile]);
+    const GridBox nodes = overlap(nodes_of(corners_[tile]), bricks.grid());
+    if (owner == comm.rank()) {
+      patch_of(potential_, tile).add(level.potential(), nodes);
+    } else {
+      unread[owner] = patch_of(potential_, tile).add_from(unread.at(owner), nodes);
+    }
   }
 }
 

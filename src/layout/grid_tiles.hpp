@@ -26,7 +26,7 @@ class GridTiles {
  private:
   /// Finds the tiles of each share of the points, and returns where they lie in corners_.
   Partition locate(const GridBricks& bricks, MatrixView<const float> points, const Partition& shares);
-  void sum_arrivals(const Letters<double>& letters, const GridBricks& bricks, int rank, GridLevel& level);
+  void sum_tiles(const Comm& comm, const GridBricks& bricks, GridLevel& level);
 
   /// All that the splines of a tile's points touch.
   GridBox nodes_of(const GridVector& corner) const;

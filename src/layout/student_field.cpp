@@ -15,10 +15,6 @@ constexpr double kFinestSpacing = 0.5;
 /// The spacing grows until the grid has at most this many nodes, so a far point costs no memory or time.
 constexpr double kNodesPerRow = 4;
 constexpr double kLeastNodes = 1 << 17;
-/// A map in three dimensions fills more nodes, and loses neighbours on a grid that is too coarse.
-constexpr double kMoreInSpace = 4;
-/// Until the neighbours settle, half of that serves as well.
-constexpr double kMoreWhileRough = 2;
 /// A Gaussian moves to a coarser grid while it is this many steps wide there.
 constexpr double kLeastWidth = 0.95;
 /// The grid cannot tell Gaussians apart that are narrower than this many steps, so one filter serves them.
@@ -27,6 +23,13 @@ constexpr Index kFieldBlock = 8192;
 /// A grid is cut into bricks when it has more nodes than this, and more than one for so many rows of a rank.
 constexpr Index kLeastCutNodes = 4096;
 constexpr Index kRowsPerWholeNode = 8;
+
+/// A map in three dimensions fills more nodes, and loses neighbours if it settles on a grid that is too
+/// coarse. Until then a coarse one serves as well.
+double more_in_space(double progress) {
+  if (progress < 0.7) return 0.5;
+  return progress < 0.85 ? 2 : 4;
+}
 
 /// The greatest value along each axis, and then the greatest negated value.
 using Extremes = std::array<float, 2 * kernels::kMostGridDims>;
@@ -92,10 +95,10 @@ double energy_of(const Comm& comm, const GridBricks& bricks, GridLevel& level) {
 }  // namespace
 
 GridVector StudentField::lay_out_grid(const Comm& comm, MatrixView<const float> own, Index all_rows,
-                                      bool is_rough) {
+                                      double progress) {
   const Extremes extremes = extremes_of(comm, own);
   const double most_nodes = std::max(kLeastNodes, kNodesPerRow * static_cast<double>(all_rows)) *
-                            (own.cols() < 3 ? 1 : (is_rough ? kMoreWhileRough : kMoreInSpace));
+                            (own.cols() < 3 ? 1 : more_in_space(progress));
   GridVector nodes{1, 1, 1};
   for (double spacing = kFinestSpacing * std::sqrt(std::min(dof_, 1.0));; spacing *= 1.125) {
     frame_.nodes_per_unit = static_cast<float>(1 / spacing);
@@ -173,8 +176,8 @@ void StudentField::convolve(Index dims, Index top, double reach) {
   for (; top > 0; --top) levels_[top - 1].prolong_from(levels_[top]);
 }
 
-double StudentField::update(const Comm& comm, MatrixView<const float> own, Index all_rows, bool is_rough) {
-  const GridVector nodes = lay_out_grid(comm, own, all_rows, is_rough);
+double StudentField::update(const Comm& comm, MatrixView<const float> own, Index all_rows, double progress) {
+  const GridVector nodes = lay_out_grid(comm, own, all_rows, progress);
   const GridBricks bricks(own.cols(), nodes, comm.size(), GridTiles::side(own.cols()));
   most_whole_nodes_ = std::max(kLeastCutNodes, all_rows / comm.size() / kRowsPerWholeNode);
   const FixedPoint snap(static_cast<double>(all_rows));

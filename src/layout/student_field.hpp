@@ -16,9 +16,9 @@ class StudentField {
  public:
   explicit StudentField(double dof) : dof_(dof) {}
 
-  /// Collective. Returns the kernel's sum over all ordered pairs of distinct points. While a map in three
-  /// dimensions is rough, its grid may be coarser.
-  double update(const Comm& comm, MatrixView<const float> own, Index all_rows, bool is_rough);
+  /// Collective. Returns the kernel's sum over all ordered pairs of distinct points. `progress` is the share
+  /// of the epochs that are done.
+  double update(const Comm& comm, MatrixView<const float> own, Index all_rows, double progress);
 
   /// `points` are those of the update from `first_row` on.
   void add_gradients(Index first_row, MatrixView<const float> points, float factor,
@@ -26,7 +26,7 @@ class StudentField {
 
  private:
   /// Sets the frame, and returns the nodes along each axis.
-  GridVector lay_out_grid(const Comm& comm, MatrixView<const float> own, Index all_rows, bool is_rough);
+  GridVector lay_out_grid(const Comm& comm, MatrixView<const float> own, Index all_rows, double progress);
   /// Makes a level this rank's window of the grid, or all of it if that is small. Returns whether it is all.
   bool reset_level(const Comm& comm, Index level, const GridBricks& bricks);
   void deposit_on_whole_grid(const Comm& comm, MatrixView<const float> own, FixedPoint snap);

@@ -48,12 +48,13 @@ class ExactStudentRepulsion : public ForceTerm {
 
 class GridStudentRepulsion : public ForceTerm {
  public:
-  GridStudentRepulsion(double dof, int rough_epochs) : field_(dof), rough_epochs_(rough_epochs) {}
+  GridStudentRepulsion(double dof, int epochs) : field_(dof), epochs_(epochs) {}
 
   void prepare(const Epoch& epoch) override {
     const Comm& comm = epoch.context.comm;
     const Traffic before = comm.traffic();
-    const double total = field_.update(comm, epoch.own, epoch.all_rows, epoch.number < rough_epochs_);
+    const double total = field_.update(comm, epoch.own, epoch.all_rows,
+                                       epochs_ > 0 ? static_cast<double>(epoch.number) / epochs_ : 1);
     comm.count_as_cells(before);
     // The sum of the pairs' forces is minus half the gradient of the kernel's sum.
     factor_ = static_cast<float>(-0.5 * static_cast<double>(epoch.all_rows) / total);
@@ -65,7 +66,7 @@ class GridStudentRepulsion : public ForceTerm {
 
  private:
   StudentField field_;
-  int rough_epochs_;
+  int epochs_;
   float factor_ = 0;
 };
 
@@ -75,8 +76,8 @@ std::unique_ptr<ForceTerm> exact_student_repulsion(double dof) {
   return std::make_unique<ExactStudentRepulsion>(static_cast<float>(dof));
 }
 
-std::unique_ptr<ForceTerm> grid_student_repulsion(double dof, int rough_epochs) {
-  return std::make_unique<GridStudentRepulsion>(dof, rough_epochs);
+std::unique_ptr<ForceTerm> grid_student_repulsion(double dof, int epochs) {
+  return std::make_unique<GridStudentRepulsion>(dof, epochs);
 }
 
 }  // namespace flatland

@@ -29,9 +29,8 @@ Objective tsne_objective(const Context& context, Neighborhood data, const Method
   const kernels::PairLaw attraction{kernels::PairLaw::kCauchy, static_cast<float>(1 / *options.dof)};
   objective.add<EdgeAttraction>(perplexity_graph(context, std::move(data), options), attraction,
                                 exaggeration);
-  objective.terms.push_back(rows <= kMostExactRows
-                                ? exact_student_repulsion(*options.dof)
-                                : grid_student_repulsion(*options.dof, *options.epochs * 3 / 4));
+  objective.terms.push_back(rows <= kMostExactRows ? exact_student_repulsion(*options.dof)
+                                                   : grid_student_repulsion(*options.dof, *options.epochs));
 
   // The forces are `rows` times those of the paper, and the rate falls as the exaggeration rises.
   const auto rate =
