@@ -96,39 +96,6 @@ void sum_pair_law(const PairLaw& law, const Pairs& pairs, float* sums) {
   });
 }
 
-/// All anchors have as many triplets, so here the lanes hold one anchor's partners.
-template <Index kDims>
-HWY_FLATTEN void triplet_forces(const Triplets triplets, MatrixView<float> forces) {
-  const Index near_count = triplets.near.cols();
-  for (Index anchor = 0; anchor < forces.rows(); ++anchor) {
-    Vectors<kDims> place(forces.cols());
-    place.fill(&triplets.anchors(anchor, 0));
-    Vectors<kDims> sum(forces.cols());
-    sum.clear();
-    for (Index slot = 0; slot < near_count; slot += kLanes) {
-      Vectors<kDims> to_near(forces.cols());
-      to_near.gather(triplets.map, &triplets.near(anchor, slot));
-      const Floats near = to_near.point_from(place, splat(1));
-      Floats pull = splat(0);
-      for (Index at = slot; at < triplets.weights.cols(); at += near_count) {
-        Vectors<kDims> to_far(forces.cols());
-        to_far.read(triplets.far, triplets.far_starts[anchor] + at);
-        const Floats far = to_far.point_from(place, splat(1));
-        const Floats weight = load(&triplets.weights(anchor, at)) / ((near + far) * (near + far));
-        pull = hn::MulAdd(weight, far, pull);
-        sum.add(to_far, hn::Neg(weight * near));
-      }
-      sum.add(to_near, pull);
-    }
-    for (Index dim = 0; dim < sum.dims(); ++dim) forces(anchor, dim) += 2 * total(sum.along[dim]);
-  }
-}
-
-void add_triplet_forces(const Triplets& triplets, MatrixView<float> forces) {
-  with_dims(forces.cols(),
-            [&](auto dims) HWY_ATTR { triplet_forces<decltype(dims)::value>(triplets, forces); });
-}
-
 }  // namespace flatland::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -137,7 +104,6 @@ namespace flatland::kernels {
 
 HWY_EXPORT(add_pair_forces);
 HWY_EXPORT(sum_pair_law);
-HWY_EXPORT(add_triplet_forces);
 
 void add_pair_forces(const PairLaw& law, const Pairs& pairs, const float* strengths,
                      MatrixView<float> forces) {
@@ -146,10 +112,6 @@ void add_pair_forces(const PairLaw& law, const Pairs& pairs, const float* streng
 
 void sum_pair_law(const PairLaw& law, const Pairs& pairs, float* sums) {
   HWY_DYNAMIC_DISPATCH(sum_pair_law)(law, pairs, sums);
-}
-
-void add_triplet_forces(const Triplets& triplets, MatrixView<float> forces) {
-  HWY_DYNAMIC_DISPATCH(add_triplet_forces)(triplets, forces);
 }
 
 }  // namespace flatland::kernels

@@ -74,21 +74,4 @@ void add_pair_forces(const PairLaw& law, const Pairs& pairs, const float* streng
 /// Adds to each anchor's value the weighted sum of c(s).
 void sum_pair_law(const PairLaw& law, const Pairs& pairs, float* sums);
 
-/// Each anchor has a multiple of kSliceLanes near partners. It goes through them several times, with another
-/// far partner for each triplet.
-struct Triplets {
-  MatrixView<const float> anchors;
-  /// For each anchor, rows of `map`.
-  MatrixView<const Row> near;
-  MatrixView<const float> map;
-  /// Anchor i's start at far_starts[i].
-  Pool far;
-  const Row* far_starts;
-  /// A row for each anchor, in the order of its far partners.
-  MatrixView<const float> weights;
-};
-
-/// Adds minus the gradient, at the anchor, of the sum of w (1 + s_near) / (2 + s_near + s_far).
-void add_triplet_forces(const Triplets& triplets, MatrixView<float> forces);
-
 }  // namespace flatland::kernels

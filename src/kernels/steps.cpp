@@ -13,11 +13,11 @@ HWY_BEFORE_NAMESPACE();
 namespace flatland::kernels::HWY_NAMESPACE {
 
 void adam_step(const Step step, const Moving moving) {
-  constexpr float kLeastScale = 1e-16F;
+  const float least_scale = step.least_force * step.least_force;
   for (Index at = 0; at < moving.count; ++at) {
     const float force = moving.forces[at];
     const float velocity = step.momentum * moving.velocity[at] + (1 - step.momentum) * force;
-    const float scale = step.memory * moving.scale[at] + (1 - step.memory) * (force * force + kLeastScale);
+    const float scale = step.memory * moving.scale[at] + (1 - step.memory) * (force * force + least_scale);
     moving.velocity[at] = velocity;
     moving.scale[at] = scale;
     moving.coordinates[at] += step.rate * velocity / std::sqrt(scale);

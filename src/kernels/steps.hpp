@@ -25,6 +25,8 @@ struct Step {
   float momentum = 0;
   /// Adam: how much of `scale` is kept.
   float memory = 0;
+  /// Adam: a force below this takes a step in proportion to it, and not a full one.
+  float least_force = 1e-8F;
   /// Gains: the most that a coordinate moves.
   float longest = 0;
 };

@@ -5,7 +5,7 @@
 
 namespace flatland {
 
-std::function<kernels::Step(int)> falling_adam(double rate, int epochs) {
+std::function<kernels::Step(int)> falling_adam(double rate, int epochs, float least_force) {
   return [=](int epoch) {
     constexpr float kMomentum = 0.5F;
     constexpr float kMemory = 0.9F;
@@ -14,7 +14,7 @@ std::function<kernels::Step(int)> falling_adam(double rate, int epochs) {
     const double left = 1 - static_cast<double>(epoch) / epochs;
     return kernels::Step{kernels::Step::kAdam,
                          static_cast<float>(rate * std::min(1.0, 2 * left * left) * unbiased), kMomentum,
-                         kMemory};
+                         kMemory, least_force};
   };
 }
 

@@ -76,6 +76,7 @@ struct Objective {
 
 /// Adam with a short memory. Its steps hold at `rate` and then fall along a parabola to zero: long ones
 /// arrange the clusters, and the many short ones at the end settle the neighbours.
-std::function<kernels::Step(int)> falling_adam(double rate, int epochs);
+std::function<kernels::Step(int)> falling_adam(double rate, int epochs,
+                                               float least_force = kernels::Step().least_force);
 
 }  // namespace flatland

@@ -18,12 +18,15 @@ void wrap_round(Matrix<float>& pool, Index count) {
 
 }  // namespace
 
-Matrix<float> share_pool(const Epoch& epoch, MatrixView<const float> own, std::span<const Row> rows,
-                         Index overhang) {
-  Matrix<float> pool(own.cols(), std::ssize(rows) + overhang + kernels::kSliceLanes, 0.0F);
+Matrix<float> share_pool(const Epoch& epoch, std::span<const Row> rows, Index overhang,
+                         const std::function<float(Index own_row)>& last_value) {
+  const Index dims = epoch.own.cols();
+  Matrix<float> pool(dims + (last_value ? 1 : 0), std::ssize(rows) + overhang + kernels::kSliceLanes, 0.0F);
   for (Index at = 0; at < std::ssize(rows); ++at) {
     if (!epoch.own_rows.contains(rows[at])) continue;
-    for (Index dim = 0; dim < own.cols(); ++dim) pool(dim, at) = own(rows[at] - epoch.own_rows.begin, dim);
+    const Index row = rows[at] - epoch.own_rows.begin;
+    for (Index dim = 0; dim < dims; ++dim) pool(dim, at) = epoch.own(row, dim);
+    if (last_value) pool(dims, at) = last_value(row);
   }
   epoch.context.comm.merge_disjoint(pool.values());
   wrap_round(pool, std::ssize(rows));

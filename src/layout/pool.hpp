@@ -8,10 +8,11 @@ namespace flatland {
 /// Few enough points to stay in the cache.
 inline constexpr Index kPoolRows = 4096;
 
-/// Collective. Some rows of a distributed matrix as kernels' partners, the same on every rank. The list
-/// repeats for `overhang` more places, so that a run of that length may start at any row.
-Matrix<float> share_pool(const Epoch& epoch, MatrixView<const float> own, std::span<const Row> rows,
-                         Index overhang);
+/// Collective. Some rows of the map as a kernels::Pool, the same on every rank. The list repeats for
+/// `overhang` more places, so that a run of that length may start at any row. Each row's owner may add a last
+/// value to it.
+Matrix<float> share_pool(const Epoch& epoch, std::span<const Row> rows, Index overhang,
+                         const std::function<float(Index own_row)>& last_value = {});
 
 /// The pairs of a window's rows with runs of a pool that wraps round. Row r's run starts at place r + turn,
 /// so that the partners of a slice lie side by side.

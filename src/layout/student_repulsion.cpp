@@ -18,7 +18,7 @@ class ExactStudentRepulsion : public ForceTerm {
         force_{dof == 1 ? PairLaw::kSquaredCauchy : PairLaw::kStudent, 1 / dof, dof + 1} {}
 
   void prepare(const Epoch& epoch) override {
-    everyone_ = share_pool(epoch, epoch.own, numbers_of({0, epoch.all_rows}), epoch.all_rows);
+    everyone_ = share_pool(epoch, numbers_of({0, epoch.all_rows}), epoch.all_rows);
     ones_.assign(everyone_.cols(), 1.0F);
     Buffer<float> own_sums(epoch.own.rows(), 0.0F);
     for_windows(epoch.own.rows(), [&](Range rows) {

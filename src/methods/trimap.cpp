@@ -18,7 +18,7 @@ void trimap_parameters(Parameters& parameters) {
   parameters.take(&MethodOptions::outliers, 4, {1, 100});
   parameters.take(&MethodOptions::random_triplets, 3, {0, 1000});
   parameters.take(&MethodOptions::weight_temperature, 0.5, {0, 1});
-  parameters.take_schedule("pca", 300, 0.1 * map_growth(parameters.rows()));
+  parameters.take_schedule("pca", 300, map_growth(parameters.rows()) / 8);
 }
 
 Index trimap_neighbors(const MethodOptions& options) {
@@ -44,8 +44,8 @@ class TripletSampler {
 
   TripletSet sample() const {
     const Index rows = data_.space->points.rows();
-    TripletSet set{graph_with_degrees(Buffer<Index>(rows, near_count_)), near_count_, landmarks_.rows,
-                   Buffer<Row>(rows), Matrix<float>(rows, triplet_count_)};
+    TripletSet set{Matrix<Row>(rows, near_count_), inliers_, landmarks_.rows, Buffer<Row>(rows),
+                   Matrix<float>(rows, triplet_count_)};
     PerThread<Scratch> scratch;
     for_rows(rows, [&](Index row) {
       choose_partners(row, scratch.local(), set);
@@ -88,10 +88,7 @@ class TripletSampler {
     for (std::size_t at = triplet_count_; at < scratch.landmarks.size(); ++at) {
       scratch.near.push_back({scratch.distances[at], landmarks_.rows[scratch.landmarks[at]]});
     }
-    for (Index slot = 0; slot < near_count_; ++slot) {
-      set.near.columns[row * near_count_ + slot] = scratch.near[slot].row;
-      set.near.values[row * near_count_ + slot] = slot < inliers_ ? 1 : 0;
-    }
+    std::ranges::transform(scratch.near, set.near.row(row).begin(), &LocalScales::Scaled::row);
   }
 
   void weigh(Index row, const Scratch& scratch, std::span<float> weights) const {
@@ -135,9 +132,13 @@ class TripletSampler {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): every method takes its data over.
 Objective trimap_objective(const Context& context, Neighborhood data, const MethodOptions& options) {
   Objective objective;
-  objective.add<TripletForces>(TripletSampler(context, data, options).sample());
-  objective.step = falling_adam(*options.learning_rate, *options.epochs);
-  objective.start_radius = static_cast<float>(map_growth(data.owners.rows()));
+  objective.add<TripletForces>(context.comm, data.owners, TripletSampler(context, data, options).sample());
+  const double growth = map_growth(data.owners.rows());
+  // Far out the forces all but cancel. Full steps there would carry points on into the corners of a square.
+  const double least_force =
+      0.05 * static_cast<double>(triplet_counts(options, data.owners.rows()).triplets) / growth;
+  objective.step = falling_adam(*options.learning_rate, *options.epochs, static_cast<float>(least_force));
+  objective.start_radius = static_cast<float>(0.3 * growth);
   return objective;
 }
 
@@ -145,9 +146,8 @@ Objective trimap_objective(const Context& context, Neighborhood data, const Meth
 
 TripletCounts triplet_counts(const MethodOptions& options, Index rows) {
   const Index near = round_up(*options.neighbors + 1, kernels::kSliceLanes);
-  // Here a triplet moves its anchor alone. In the paper a point is also the outlier of as many triplets
-  // again, which evens out the luck of the draw; drawing more outliers does the same. Small maps feel that
-  // luck most.
+  // A triplet also stands in for those in which its anchor is the inlier or the outlier. Drawing more
+  // outliers evens out the luck of the draw as much as those would. Small maps feel that luck most.
   return {near, near * *options.outliers * (rows <= 5000 ? 4 : 2)};
 }
 

@@ -5,6 +5,7 @@
 #include "kernels/density.hpp"
 #include "kernels/splines.hpp"
 #include "kernels/steps.hpp"
+#include "kernels/triplets.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"
 #include "support/instruction_sets.hpp"
@@ -185,22 +186,36 @@ TEST_CASE("within its core a repulsion falls in a straight line to zero") {
   });
 }
 
-TEST_CASE("the triplet force is minus the gradient of TriMap's loss") {
+TEST_CASE("the triplet force is minus the gradient of TriMap's loss, in each of a point's three roles") {
+  constexpr Index kInliers = 11;
   const Index dims = GENERATE(2, 3, 4);
   const Matrix<float> weights = noise(1, 32, 5);
   const Row far_start = 7;
+  const float popularity = 1.7F;
+  const Scene scene(dims);
+  Matrix<float> far(dims + 1, scene.pool.cols(), 0.6F);
+  std::ranges::copy(scene.pool.values(), far.data());
+  Matrix<Row> near(1, 16);
+  std::iota(near.data(), near.data() + near.size(), 1);
+  const auto loss = [&](const std::vector<double>& squares) {
+    const auto triplet = [](double s_near, double s_far) { return (1 + s_near) / (2 + s_near + s_far); };
+    double sum = 0;
+    for (Index at = 0; at < 32; ++at) {
+      const Index slot = at % 16;
+      sum += weights(0, at) * triplet(squares[slot], squares[far_start + at]);
+      if (slot >= kInliers) continue;
+      const double between =
+          squared_distance(scene.points.row(slot + 1), scene.points.row(far_start + at + 1));
+      sum += weights(0, at) *
+             (popularity * triplet(squares[slot], between) + triplet(0.6, squares[far_start + at]));
+    }
+    return sum;
+  };
   on_each_instruction_set([&] {
-    const Scene scene(dims);
     Matrix<float> force(1, dims, 0.0F);
-    Matrix<Row> near(1, 16);
-    std::iota(near.data(), near.data() + near.size(), 1);
-    add_triplet_forces({scene.pairs().anchors, near, scene.points, scene.pool, &far_start, weights}, force);
-    scene.check(force, [&](const auto& squares) {
-      double loss = 0;
-      for (Index at = 0; at < 32; ++at)
-        loss += weights(0, at) / (1 + (1 + squares[far_start + at]) / (1 + squares[at % 16]));
-      return loss;
-    });
+    add_triplet_forces(
+        {scene.pairs().anchors, near, kInliers, &popularity, scene.points, far, &far_start, weights}, force);
+    scene.check(force, loss);
   });
 }
 
@@ -240,6 +255,7 @@ TEST_CASE("steps follow their rules") {
       return place.back();
     };
     CHECK(step_from({Step::kAdam, 2, 0.5F, 0.9F}, 3, 1, 9) == Approx(2 * 2 / 3.0));
+    CHECK(step_from({Step::kAdam, 2, 0, 0, 4}, 3, 1, 9) == Approx(2 * 3 / 5.0));
     const Step gains{.rule = Step::kGains, .rate = 1, .momentum = 0.5F, .longest = 5};
     CHECK(step_from(gains, 1, 2, 0) == Approx(1 + 1.2));
     CHECK(step_from(gains, -1, 2, 0) == Approx(1 - 0.81));

@@ -100,8 +100,7 @@ class RankMemory {
     // Reverse edges add from a half (images) to nearly all again (noise).
     if (!map.outliers) return 1.8 * directed(map);
     const TripletCounts counts = triplet_counts(map, static_cast<Index>(all_rows_));
-    return rows_ * (static_cast<double>(counts.near) * kEdgeBytes +
-                    static_cast<double>(counts.triplets) * kFloatBytes);
+    return rows_ * static_cast<double>(counts.near + counts.triplets + 2) * kFloatBytes;
   }
 
   double weights(const MethodOptions& map) const {

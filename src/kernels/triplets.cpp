@@ -1,0 +1,85 @@
+#include "kernels/triplets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/triplets.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "kernels/partners-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace flatland::kernels::HWY_NAMESPACE {
+
+/// Times one of 1 + s_near and 1 + s_far, it is the size of the loss's derivative by the other.
+HWY_INLINE Floats steepness(Floats weight, Floats near, Floats far) {
+  return weight / ((near + far) * (near + far));
+}
+
+/// Adds half the forces of the triplets of one vector of near partners.
+template <Index kDims>
+HWY_INLINE void add_triplets_of(const Triplets& triplets, Index anchor, Index slot, Vectors<kDims>& sum) {
+  const Index dims = sum.dims();
+  const Floats one = splat(1);
+  Vectors<kDims> place(dims);
+  place.fill(&triplets.anchors(anchor, 0));
+  Vectors<kDims> to_near(dims);
+  to_near.gather(triplets.map, &triplets.near(anchor, slot));
+  const Floats near = to_near.point_from(place, one);
+  const Floats is_inlier = first_lanes(one, std::max<Index>(0, triplets.inliers - slot));
+
+  Floats pull = splat(0);
+  Floats pull_as_inlier = splat(0);
+  for (Index at = slot; at < triplets.weights.cols(); at += triplets.near.cols()) {
+    const Index partner = triplets.far_starts[anchor] + at;
+    const Floats weight = load(&triplets.weights(anchor, at));
+    Vectors<kDims> to_far(dims);
+    to_far.read(triplets.far, partner);
+    const Floats far = to_far.point_from(place, one);
+    const Floats as_anchor = steepness(weight, near, far);
+    pull = hn::MulAdd(as_anchor, far, pull);
+
+    Floats far_of_inlier = one;
+    for (Index dim = 0; dim < dims; ++dim) {
+      const Floats gap = to_far.along[dim] - to_near.along[dim];
+      far_of_inlier = hn::MulAdd(gap, gap, far_of_inlier);
+    }
+    pull_as_inlier = hn::MulAdd(steepness(weight, near, far_of_inlier), far_of_inlier, pull_as_inlier);
+
+    const Floats near_of_far = load(&triplets.far(dims, partner)) + one;
+    const Floats push_as_outlier = steepness(weight * is_inlier * near_of_far, near_of_far, far);
+    sum.add(to_far, hn::NegMulSub(as_anchor, near, push_as_outlier));
+  }
+  sum.add(to_near, hn::MulAdd(pull_as_inlier, is_inlier * splat(triplets.popularity[anchor]), pull));
+}
+
+/// All anchors have as many triplets, so here the lanes hold one anchor's partners.
+template <Index kDims>
+HWY_FLATTEN void triplet_forces(const Triplets triplets, MatrixView<float> forces) {
+  for (Index anchor = 0; anchor < forces.rows(); ++anchor) {
+    Vectors<kDims> sum(forces.cols());
+    sum.clear();
+    for (Index slot = 0; slot < triplets.near.cols(); slot += kLanes)
+      add_triplets_of(triplets, anchor, slot, sum);
+    for (Index dim = 0; dim < sum.dims(); ++dim) forces(anchor, dim) += 2 * total(sum.along[dim]);
+  }
+}
+
+void add_triplet_forces(const Triplets& triplets, MatrixView<float> forces) {
+  with_dims(forces.cols(),
+            [&](auto dims) HWY_ATTR { triplet_forces<decltype(dims)::value>(triplets, forces); });
+}
+
+}  // namespace flatland::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace flatland::kernels {
+
+HWY_EXPORT(add_triplet_forces);
+
+void add_triplet_forces(const Triplets& triplets, MatrixView<float> forces) {
+  HWY_DYNAMIC_DISPATCH(add_triplet_forces)(triplets, forces);
+}
+
+}  // namespace flatland::kernels
+#endif

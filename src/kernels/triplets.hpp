@@ -1,0 +1,32 @@
+#pragma once
+
+#include "kernels/forces.hpp"
+
+namespace flatland::kernels {
+
+/// Each anchor has a multiple of kSliceLanes near partners. It goes through them several times, with another
+/// far partner for each triplet.
+struct Triplets {
+  MatrixView<const float> anchors;
+  /// For each anchor, rows of `map`. The first `inliers` are its neighbours.
+  MatrixView<const Row> near;
+  Index inliers;
+  /// For each anchor, how often it is an inlier, against the mean.
+  const float* popularity;
+  MatrixView<const float> map;
+  /// After the axes it has a row for each point's squared distance to an inlier of its own.
+  Pool far;
+  /// Where each anchor's far partners start.
+  const Row* far_starts;
+  /// A row for each anchor, in the order of its far partners.
+  MatrixView<const float> weights;
+};
+
+/// Adds minus the gradient of the loss w (1 + s_near) / (2 + s_near + s_far), summed over the triplets.
+///
+/// A point is also the inlier and the outlier of other anchors' triplets, which no rank could gather. Each of
+/// its triplets with an inlier stands in for two of those: one whose anchor is that inlier, counted by the
+/// point's popularity, and one whose anchor is the far partner.
+void add_triplet_forces(const Triplets& triplets, MatrixView<float> forces);
+
+}  // namespace flatland::kernels
