@@ -6,6 +6,7 @@ mnist, fashion     70,000 x 784 images (LeCun, Cortes and Burges; Xiao, Rasul an
 sheets-N           N x 50: 30 bent 10-dimensional sheets of unequal size
 noise-N            N x 50: one Gaussian, with no structure
 glosses-N          N x 384: WordNet's definitions (Princeton University) under all-MiniLM-L6-v2
+patches-N          N x 432: squares of 12 pixels from the photographs that come with scikit-image
 """
 
 import gzip
@@ -93,9 +94,29 @@ def glosses(n: int) -> Labelled:
     return encode_sentences(definitions), np.array([int(line.split()[1]) for line in chosen])
 
 
+def patches(n: int, side: int = 12) -> Labelled:
+    """Random squares, labelled by their photograph."""
+    from skimage import data
+
+    names = ["astronaut", "chelsea", "coffee", "hubble_deep_field", "immunohistochemistry", "rocket"]
+    photographs = [getattr(data, name)() for name in names]
+    rng = np.random.default_rng(0)
+    labels = rng.integers(len(names), size=n)
+    points = np.empty((n, side * side * 3), np.uint8)
+    for row, label in enumerate(labels):
+        top, left = (rng.integers(size - side) for size in photographs[label].shape[:2])
+        points[row] = photographs[label][top : top + side, left : left + side].ravel()
+    return points, labels
+
+
 def make(name: str) -> Labelled:
     kind, _, variant = name.partition("-")
-    generators: dict[str, Callable[[int], Labelled]] = {"sheets": sheets, "noise": noise, "glosses": glosses}
+    generators: dict[str, Callable[[int], Labelled]] = {
+        "sheets": sheets,
+        "noise": noise,
+        "glosses": glosses,
+        "patches": patches,
+    }
     if kind in generators:
         return generators[kind](int(variant))
     points, labels = images(kind)
