@@ -85,7 +85,7 @@ TEST_CASE("messages of more than 2 GiB and 2^31 values arrive whole", "[.large]"
   constexpr Index kBytes = (Index{1} << 31) + (Index{1} << 20);
   const auto byte_at = [](Index at) { return static_cast<std::uint8_t>(at % 251); };
   const auto make = [&] {
-    Buffer<std::uint8_t> bytes(comm.is_root() ? kBytes : 0);
+    std::vector<std::uint8_t> bytes(comm.is_root() ? kBytes : 0);
     for (Index at = 0; at < std::ssize(bytes); ++at) bytes[at] = byte_at(at);
     return bytes;
   };
@@ -99,7 +99,7 @@ TEST_CASE("messages of more than 2 GiB and 2^31 values arrive whole", "[.large]"
   Letters<std::uint8_t> letters;
   letters[1] = make();
   check(comm.post(std::move(letters))[0]);
-  Buffer<std::uint8_t> bytes = make();
+  std::vector<std::uint8_t> bytes = make();
   comm.broadcast(bytes);
   check(bytes);
   if (!comm.is_root()) std::ranges::fill(bytes, 0);
