@@ -26,8 +26,8 @@ Buffer<Row> ids_from_values(Matrix<float>& rows) {
 Neighbors nearest_fitted(const Context& context, const Bucketed& fitted, const RowSource& source,
                          const SearchOptions& options) {
   const Phase phase(context, "neighbors");
-  const SearchGoal goal =
-      search_goal(options, std::min(kPlacementNeighbors, fitted.space.owners.rows() - 1), true);
+  SearchGoal goal = search_goal(options, std::min(kPlacementNeighbors, fitted.space.owners.rows() - 1), true);
+  goal.least_judged = static_cast<Index>(kPlacementPerplexity);
   Matrix<float> rows = source.read(Range{0, source.rows});
   const Buffer<Row> ids = ids_from_values(rows);
   return search_for(context, fitted, goal, {rows, ids});
@@ -55,7 +55,10 @@ Matrix<float> transform(MPI_Comm communicator, Points fitted, MatrixView<const f
     return pca_map(context, reference, placed, space.metric(), map.cols());
 
   phase.emplace(context, "bucket");
-  const Bucketed bucketed = sort_into_buckets(context, std::exchange(reference, {}), space.metric());
+  CentrePlan plan = plan_centres(owners.rows(), reference.cols, comm.size());
+  // New rows are mostly fewer than the fitted ones, so quick sorting is worth more than small buckets.
+  plan.count = divide_up(plan.count, 2);
+  const Bucketed bucketed = sort_into_buckets(context, std::exchange(reference, {}), space.metric(), plan);
   phase.reset();
   const Neighbors neighbors = nearest_fitted(context, bucketed, placed, options);
 

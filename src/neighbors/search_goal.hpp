@@ -12,9 +12,11 @@ struct SearchGoal {
   double recall;
   /// For a map: the search stops short of the recall at a cost of n log n, and distances may be estimates.
   bool budgeted;
+  /// A budgeted search judges at least so many neighbours.
+  Index least_judged = 15;
 
   /// The neighbours that the recall applies to. A map's weight lies on the nearest third.
-  Index judged() const { return budgeted ? std::min(k, std::max<Index>(15, k / 3)) : k; }
+  Index judged() const { return budgeted ? std::min(k, std::max(least_judged, k / 3)) : k; }
 };
 
 /// A search keeps to a budget only if the options name no recall.
