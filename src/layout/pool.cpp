@@ -6,7 +6,7 @@
 namespace flatland {
 namespace {
 
-/// Between the places of a run. Rows that are neighbours in the order then share few negatives.
+/// A prime, between the places of a run. Rows that are neighbours in the order then share few negatives.
 constexpr Index kRunStride = 17;
 
 /// Repeats the first `count` places of each of the pool's rows to its end.
@@ -79,7 +79,9 @@ void PoolRepulsion::add(const Epoch& epoch, Range rows, MatrixView<float> forces
   const float share = -1 / static_cast<float>(run_length_);
   for (Index at = 0; at < rows.size(); ++at) strengths[at] = share * strengths_[rows.begin + at];
   const Index dims = forces.cols();
-  const PoolRuns runs(epoch, rows, {std::ssize(places_), run_length_, kRunStride}, turn_);
+  // In a pool that the stride divides, a run would come back to the same few points.
+  const Index stride = std::ssize(places_) % kRunStride == 0 ? 1 : kRunStride;
+  const PoolRuns runs(epoch, rows, {std::ssize(places_), run_length_, stride}, turn_);
   add_pair_forces(law_, runs.pairs(pool_.view().slice(0, dims), &pool_(dims, 0)), strengths.data(), forces);
 }
 
