@@ -91,6 +91,7 @@ class Bench:
             old, new, drawn, placed = (Path(name) / file for file in ("old.npy", "new.npy", "map.h5", "placed.h5"))
             np.save(old, points[: fitted_rows(len(points))])
             np.save(new, points[fitted_rows(len(points)) :])
+            os.sync()  # or flushing the result would wait for these files too
             self.time_flatland("embed", old, "-o", drawn, "--method", method)
             row = self.time_flatland("transform", new, "--onto", drawn, "-o", placed)
             with h5py.File(out, "w") as file:
