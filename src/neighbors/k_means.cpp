@@ -41,16 +41,19 @@ Centroids arrange(const Context& context, const Matrix<float>& unordered, const 
   const SplitOrder order = order_by_splitting(gathered, regions.places, largest_group(plan.count));
   Matrix<float> ordered = RowSource::of(gathered).read(order.rows);
 
-  std::vector<Index> sizes(order.groups.parts());
-  Matrix<float> means(order.groups.parts(), ordered.cols());
-  for (Index group = 0; group < means.rows(); ++group) {
-    sizes[group] = order.groups[group].size();
-    write_mean(ordered, numbers_of(order.groups[group]), means.row(group));
+  // By reductions, since few ranks have groups, and each would have to write to all.
+  const Partition group_owners = comm.partition(order.groups.parts());
+  const Index first_group = group_owners[comm.rank()].begin;
+  std::vector<Index> sizes(group_owners.rows(), 0);
+  Matrix<float> means(group_owners.rows(), ordered.cols(), 0.0F);
+  for (Index group = 0; group < order.groups.parts(); ++group) {
+    sizes[first_group + group] = order.groups[group].size();
+    write_mean(ordered, numbers_of(order.groups[group]), means.row(first_group + group));
   }
-  Partition groups = Partition::of_sizes(comm.concatenate<Index>(sizes));
-  Matrix<float> all_means(comm.concatenate<float>(means.values()), groups.parts(), ordered.cols());
+  comm.merge_disjoint<Index>(sizes);
+  comm.merge_disjoint(means.values());
   return {comm, repartition(comm, std::move(ordered), Partition::even(plan.count, comm.size())),
-          std::move(groups), std::move(all_means), plan.team_size};
+          Partition::of_sizes(sizes), std::move(means), plan.team_size};
 }
 
 /// Collective. This rank's centres, each moved to the mean of the rows that are nearest to it.

@@ -97,6 +97,20 @@ TEST_CASE("k-means finds the blobs on a map") {
   CHECK(score_alone("silhouette", map, cyclic_labels(900, 6)).value == Approx(found.silhouette));
 }
 
+TEST_CASE("a halo of stray points is no cluster, but a small tight group is") {
+  const Context context(Comm(MPI_COMM_SELF), {});
+  const auto with_far_points = [&](float spread) {
+    Matrix<float> map = noise(1000, 2);
+    for (Index row = 0; row < 30; ++row) {
+      map(row, 0) = 60 + spread * map(row, 0);
+      map(row, 1) *= spread;
+    }
+    return clustering_of(context, map).silhouette;
+  };
+  CHECK(with_far_points(15) < 0.45);
+  CHECK(with_far_points(0.3F) > 0.9);
+}
+
 TEST_CASE("the twin test tells blobs from single clouds") {
   const Comm comm(MPI_COMM_SELF);
   CHECK(test_with_umap(comm, blobs(500, 10, 4)).clustered());

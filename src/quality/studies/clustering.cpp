@@ -5,6 +5,8 @@
 #include <numeric>
 
 #include "comm/rows.hpp"
+#include "core/statistics.hpp"
+#include "neighbors/row_source.hpp"
 #include "quality/classes.hpp"
 #include "quality/sampling.hpp"
 #include "quality/silhouettes.hpp"
@@ -83,13 +85,34 @@ double k_means_silhouette(MatrixView<const float> map, Index k, Random random) {
   return mean_of(silhouettes_of(classes.sorted(map), classes.members));
 }
 
+/// Leaves out the points that lie far from all others, such as the halo that TriMap draws round a cloud.
+Matrix<float> without_strays(const Matrix<float>& map) {
+  constexpr Index kCompanions = 5;
+  constexpr double kMostSquaredReach = 4 * 4;
+  if (map.rows() <= kCompanions) return map;
+  std::vector<double> reaches(map.rows());
+  std::vector<double> gaps(map.rows());
+  for (Index row = 0; row < map.rows(); ++row) {
+    for (Index other = 0; other < map.rows(); ++other)
+      gaps[other] = squared_gap(map.row(row), map.row(other));
+    std::partial_sort(gaps.begin(), gaps.begin() + kCompanions + 1, gaps.end());
+    reaches[row] = gaps[kCompanions];
+  }
+  const double limit = kMostSquaredReach * quantile(reaches, 0.5);
+  std::vector<Row> kept;
+  for (Row row = 0; row < map.rows(); ++row) {
+    if (reaches[row] <= limit || limit == 0) kept.push_back(row);
+  }
+  return RowSource::of(map).read(kept);
+}
+
 }  // namespace
 
 Clustering clustering_of(const Context& context, MatrixView<const float> map) {
   const Partition owners = context.comm.partition(map.rows());
   const Random random = context.random("clustering");
-  const Matrix<float> sample = share_rows(context.comm, map, owners[context.comm.rank()],
-                                          random.at(0).sample(owners.rows(), kClusteredRows));
+  const Matrix<float> sample = without_strays(share_rows(context.comm, map, owners[context.comm.rank()],
+                                                         random.at(0).sample(owners.rows(), kClusteredRows)));
   const Index most = std::clamp<Index>(sample.rows() / 10, 2, kMostClusters);
   const Buffer<double> silhouettes = shared_terms(context.comm, most - 1, [&](Index at) {
     return k_means_silhouette(sample, at + 2, random.at(at + 2));
