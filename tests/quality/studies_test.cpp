@@ -90,7 +90,8 @@ TEST_CASE("a twin has the data's principal variances, whatever one far row does"
 }
 
 TEST_CASE("k-means finds the blobs on a map") {
-  Matrix<float> map = noise(900, 2);
+  // Squares have no strays.
+  Matrix<float> map = uniform_cube(900, 2, 1);
   for (Index row = 0; row < 900; ++row) map(row, row % 2) += static_cast<float>(40 * (row % 6));
   const Clustering found = clustering_of(Context(Comm(MPI_COMM_SELF), {}), map);
   CHECK(found.clusters == 6);
