@@ -1,6 +1,5 @@
 #include "layout/pool.hpp"
 
-#include <array>
 #include <numeric>
 
 namespace flatland {
@@ -44,6 +43,16 @@ PoolRuns::PoolRuns(const Epoch& epoch, Range window, Shape shape, Index turn)
   }
 }
 
+PoolRepulsion::PoolRepulsion(kernels::PairLaw law, Index run_length, Buffer<float> strengths,
+                             std::optional<Buffer<float>> popularity)
+    : law_(law),
+      run_length_(run_length),
+      strengths_(std::move(strengths)),
+      popularity_(std::move(popularity)) {
+  const float share = -1 / static_cast<float>(run_length);
+  for (float& strength : strengths_) strength *= share;
+}
+
 void PoolRepulsion::draw_own_rows(const Epoch& epoch, Random random) {
   const Index count = std::ssize(places_);
   const Range own = epoch.own_rows;
@@ -75,14 +84,12 @@ void PoolRepulsion::prepare(const Epoch& epoch) {
 }
 
 void PoolRepulsion::add(const Epoch& epoch, Range rows, MatrixView<float> forces) {
-  std::array<float, kWindowRows> strengths;
-  const float share = -1 / static_cast<float>(run_length_);
-  for (Index at = 0; at < rows.size(); ++at) strengths[at] = share * strengths_[rows.begin + at];
   const Index dims = forces.cols();
   // In a pool that the stride divides, a run would come back to the same few points.
   const Index stride = std::ssize(places_) % kRunStride == 0 ? 1 : kRunStride;
   const PoolRuns runs(epoch, rows, {std::ssize(places_), run_length_, stride}, turn_);
-  add_pair_forces(law_, runs.pairs(pool_.view().slice(0, dims), &pool_(dims, 0)), strengths.data(), forces);
+  add_pair_forces(law_, runs.pairs(pool_.view().slice(0, dims), &pool_(dims, 0)), &strengths_[rows.begin],
+                  forces);
 }
 
 }  // namespace flatland

@@ -45,11 +45,7 @@ class PoolRepulsion : public ForceTerm {
   /// A row is repelled with `strengths[row]` times the mean force of `run_length` points, which are drawn in
   /// proportion to `popularity`. That has a mean of 1, or is empty for uniform draws.
   PoolRepulsion(kernels::PairLaw law, Index run_length, Buffer<float> strengths,
-                std::optional<Buffer<float>> popularity = std::nullopt)
-      : law_(law),
-        run_length_(run_length),
-        strengths_(std::move(strengths)),
-        popularity_(std::move(popularity)) {}
+                std::optional<Buffer<float>> popularity = std::nullopt);
 
   void prepare(const Epoch& epoch) override;
   void add(const Epoch& epoch, Range rows, MatrixView<float> forces) override;
@@ -61,6 +57,7 @@ class PoolRepulsion : public ForceTerm {
 
   kernels::PairLaw law_;
   Index run_length_;
+  /// Of one pair of each row.
   Buffer<float> strengths_;
   std::optional<Buffer<float>> popularity_;
   /// A fixed shuffle, which each epoch enters at a random turn, gives each stretch its place in the pool.

@@ -29,7 +29,6 @@ class RankMemory {
         all_rows_(static_cast<double>(shape.rows)),
         rows_(all_rows_ / static_cast<double>(ranks)),
         ranks_(ranks),
-        is_alone_(ranks == 1),
         input_(static_cast<double>(shape.stored) * static_cast<double>(shape.value_bytes) /
                static_cast<double>(ranks)),
         cols_(static_cast<double>(columns_of(shape, work.space))),
@@ -39,7 +38,7 @@ class RankMemory {
         neighbors_(rows_ * static_cast<double>(work.neighbors) * kEdgeBytes) {}
 
   /// The program, MPI, labels and row numbers.
-  double always() const { return (is_alone_ ? 30 : 33) * kBytesInMib + 16 * rows_; }
+  double always() const { return (is_alone() ? 30 : 33) * kBytesInMib + 16 * rows_; }
 
   std::vector<PhaseMemory> phases() const {
     std::vector<PhaseMemory> phases{{"read", input_}};
@@ -63,6 +62,8 @@ class RankMemory {
   }
 
  private:
+  bool is_alone() const { return ranks_ == 1; }
+
   static Index columns_of(const io::Shape& shape, const SpaceOptions& space) {
     const double values = static_cast<double>(shape.rows) * static_cast<double>(shape.cols);
     return working_columns(shape.rows, shape.cols, static_cast<double>(shape.stored) / values, space);
@@ -76,12 +77,12 @@ class RankMemory {
   }
 
   /// Up to an eighth of the rows train the centroids, and travel to their owners.
-  double training() const { return points_ / 8 * (is_alone_ ? 1 : 3) + 2 * centroids(); }
+  double training() const { return points_ / 8 * (is_alone() ? 1 : 3) + 2 * centroids(); }
 
   double search() const {
     const double codes = 0.3 * points_ + 8 * rows_;
     // Up to a quarter of a share is borrowed at a time, with a copy in each direction while it travels.
-    const double borrowed = is_alone_ ? 0 : 0.55 * points_;
+    const double borrowed = is_alone() ? 0 : 0.55 * points_;
     const double probes = std::min(rows_ * 24, 0x1p22) * kEdgeBytes;
     return points_ + codes + borrowed + neighbors_ + probes + centroids();
   }
@@ -115,7 +116,7 @@ class RankMemory {
 
   double epochs(const MethodOptions& map) const {
     const double known_rows =
-        map.exchange == "halo" ? std::min(all_rows_, 1.5 * rows_) : (is_alone_ ? 1 : 2) * all_rows_;
+        map.exchange == "halo" ? std::min(all_rows_, 1.5 * rows_) : (is_alone() ? 1 : 2) * all_rows_;
     // Coordinates, and the optimiser's two memories.
     const double state = (3 * rows_ + known_rows) * map.dims * kFloatBytes;
     return kept_for_other_maps() + objective(map) + state;
@@ -125,7 +126,6 @@ class RankMemory {
   double all_rows_;
   double rows_;
   Index ranks_;
-  bool is_alone_;
   double input_;
   double cols_;
   bool is_reduced_;

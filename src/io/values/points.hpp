@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "core/stored_values.hpp"
 #include "io/input.hpp"
 
 namespace flatland::io {
@@ -19,14 +20,8 @@ inline constexpr bool kIsSparse = std::is_pointer_v<Stored>;
 /// Calls `visit(column, value)` for all of a dense row, and for what a sparse one stores, zeros too.
 template <class Visitor>
 void for_stored(const Points& matrix, Index row, Visitor visit) {
-  matrix.visit([&](auto stored) {
-    if constexpr (kIsSparse<decltype(stored)>) {
-      for (Index at = stored->offsets[row]; at < stored->offsets[row + 1]; ++at)
-        visit(stored->columns[at], stored->values[at]);
-    } else {
-      for (Index col = 0; col < stored.cols(); ++col) visit(static_cast<Row>(col), stored(row, col));
-    }
-  });
+  const auto with_narrow_column = [&](Index col, auto value) { visit(static_cast<Row>(col), value); };
+  matrix.visit([&](auto stored) { flatland::for_stored(stored, {row, row + 1}, with_narrow_column); });
 }
 
 /// Whether a `Narrow`, which is a byte or a float, holds each value exactly.
