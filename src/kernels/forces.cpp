@@ -16,7 +16,11 @@ template <PairLaw::Kind kKind>
 class Coefficient {
  public:
   HWY_INLINE explicit Coefficient(const PairLaw& law)
-      : a_(splat(law.a)), b_(splat(law.b)), core_(splat(law.core)), near_linear_(law.a, law.b - 1) {}
+      : a_(splat(law.a)),
+        b_(splat(law.b)),
+        core_(splat(law.core)),
+        near_linear_(kKind == PairLaw::kUmapAttraction ? SmallPower(1 / law.a, 1 - law.b)
+                                                       : SmallPower(law.a, law.b - 1)) {}
 
   /// weight * c(s). True division, unlike the fast reciprocal, gives the same bits on every processor.
   HWY_INLINE Floats operator()(Floats s, Floats weight) const {
@@ -30,11 +34,10 @@ class Coefficient {
     } else if constexpr (kKind == PairLaw::kStudent) {
       return weight * rough_power(hn::MulAdd(a_, s, one), hn::Neg(b_));
     } else if constexpr (kKind == PairLaw::kUmapAttraction) {
-      const Floats slope = near_linear_(s);
-      return weight * slope / hn::MulAdd(slope, s, one);
+      return weight / (near_linear_(s) + s);
     } else if constexpr (kKind == PairLaw::kUmapRepulsion) {
       s = hn::Max(s, core_);
-      return weight / (s * hn::MulAdd(near_linear_(s), s, one));
+      return weight / hn::MulAdd(near_linear_(s), s * s, s);
     } else {
       s = hn::Max(s, core_);
       return weight / ((s + splat(0.1F)) * (s + one));
@@ -45,7 +48,7 @@ class Coefficient {
   Floats a_;
   Floats b_;
   Floats core_;
-  /// a s^(b - 1)
+  /// a s^(b - 1), or for the attraction its inverse.
   SmallPower near_linear_;
 };
 

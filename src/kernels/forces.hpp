@@ -47,13 +47,16 @@ struct Slice {
   std::array<std::uint8_t, kSliceLanes> anchors{};
   /// The lanes in use.
   std::int32_t lanes = 0;
-  /// At each step, a lane meets the entry first + step * Pairs::stride + lane.
+  /// At least 1. At each step, a lane meets the entry first + step * Pairs::stride + lane.
   std::int32_t steps = 0;
   Index first = 0;
 };
 
 /// The weight of an entry that only fills its slice. It acts as zero, but can be told from it.
 inline constexpr float kNoPair = -0.0F;
+
+/// Kernels read this far past the last of Pairs::ends.
+inline constexpr Index kSpareEnds = 192;
 
 /// Matrices with a row for each point lie in Buffers.
 struct Pairs {

@@ -6,6 +6,8 @@
 #define FLATLAND_PARTNERS_INL
 #endif
 
+#include <hwy/cache_control.h>
+
 #include "kernels/forces.hpp"
 #include "kernels/vectors-inl.hpp"
 
@@ -115,25 +117,48 @@ struct AnchorLanes {
 
   const std::uint8_t* anchors() const { return &slice.anchors[first_lane]; }
 
+  /// The gathers hide the stream of edges from the processor, and in a large map they miss the cache too.
+  HWY_INLINE void prefetch_after(Index entry, Index dims) const {
+    constexpr Index kStreamAhead = 1024;
+    constexpr Index kMostCachedRows = Index{1} << 20;
+    hwy::Prefetch(pairs.ends + entry + kStreamAhead);
+    hwy::Prefetch(pairs.weights + entry + kStreamAhead);
+    if (pairs.partners.rows() <= kMostCachedRows) return;
+    for (Index lane = 0; lane < kLanes; ++lane)
+      hwy::Prefetch(pairs.partners.data() + dims * pairs.ends[entry + kSpareEnds + lane]);
+  }
+
   /// Calls visitor(entry, vectors to the partners, their squared lengths) for each step.
   template <Index kDims, class Visitor>
   HWY_INLINE void for_partners(Visitor visitor) const {
     Vectors<kDims> origins(pairs.anchors.cols());
     origins.gather(pairs.anchors, anchors());
     const auto walk = [&](auto fetch) HWY_ATTR {
-      const Index end = slice.first + slice.steps * pairs.stride;
-      for (Index entry = slice.first + first_lane; entry < end + first_lane; entry += pairs.stride) {
-        Vectors<kDims> gaps(origins.dims());
+      const auto meet = [&](Index entry, Vectors<kDims>& gaps) HWY_ATTR {
         fetch(entry, gaps);
-        const Floats s = gaps.point_from(origins, splat(kTouching));
+        return gaps.point_from(origins, splat(kTouching));
+      };
+      Index entry = slice.first + first_lane;
+      const Index last = entry + (slice.steps - 1) * pairs.stride;
+      Vectors<kDims> gaps(origins.dims());
+      Floats s = meet(entry, gaps);
+      // A step ahead, so that the law need not wait for its distances.
+      for (; entry < last; entry += pairs.stride) {
+        Vectors<kDims> next(origins.dims());
+        const Floats next_s = meet(entry + pairs.stride, next);
         visitor(entry, gaps, s);
+        for (Index dim = 0; dim < gaps.dims(); ++dim) gaps.along[dim] = next.along[dim];
+        s = next_s;
       }
+      visitor(entry, gaps, s);
     };
     if (pairs.ends == nullptr) {
       walk([&](Index entry, Vectors<kDims>& points) HWY_ATTR { points.read(pairs.partners, entry); });
     } else {
-      walk([&](Index entry, Vectors<kDims>& points)
-               HWY_ATTR { points.gather(pairs.partners, pairs.ends + entry); });
+      walk([&](Index entry, Vectors<kDims>& points) HWY_ATTR {
+        prefetch_after(entry, points.dims());
+        points.gather(pairs.partners, pairs.ends + entry);
+      });
     }
   }
 

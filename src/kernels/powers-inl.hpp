@@ -7,6 +7,7 @@
 #endif
 
 #include <cmath>
+#include <numbers>
 
 #include "kernels/vectors-inl.hpp"
 
@@ -51,27 +52,29 @@ HWY_INLINE Floats rough_power(Floats base, Floats exponent) {
   return rough_exp2(rough_log2(base) * exponent);
 }
 
-/// factor * base^exponent for a positive base, to 0.7% plus 3% of the exponent. It takes half the time of
-/// rough_power(), since the bits of a float, read as an integer, are nearly its logarithm.
+/// factor * base^exponent for a positive base, to 0.8% plus 3% of the exponent. It takes a third of the time
+/// of rough_power(), since the bits of a float, read as an integer, are nearly its logarithm.
 class SmallPower {
  public:
   HWY_INLINE SmallPower(float factor, float exponent)
       : slope_(splat(exponent / (1 << kMantissaBits))),
-        offset_(splat(std::log2(factor) - exponent * (127 - kMeanGap) + 127 + kFixedPoint)) {}
+        offset_(splat(std::log2(factor / kMeanSum) - exponent * (127 - kMeanGap) + 127 + kFixedPoint)) {}
 
   HWY_INLINE Floats operator()(Floats base) const {
     const Floats logarithm =
         hn::MulAdd(hn::ConvertTo(FloatTag(), hn::BitCast(IntTag(), base)), slope_, offset_);
-    const Floats linear = hn::BitCast(FloatTag(), hn::ShiftLeft<9>(hn::BitCast(IntTag(), logarithm)));
-    // 2^(m - 1) / m is nearly a parabola.
-    constexpr float kBend = 0.229F;
-    const Floats m = mantissa(linear);
-    return linear * hn::MulAdd(m, hn::MulAdd(m, splat(kBend), splat(-3 * kBend)), splat(1 + 2 * kBend));
+    // Read as a float, a logarithm gives a chord of 2^x. Two chords half an octave apart err in turn.
+    const Ints chord = hn::ShiftLeft<9>(hn::BitCast(IntTag(), logarithm));
+    const Ints later_chord = chord + hn::Set(IntTag(), 1 << (kMantissaBits - 1));
+    return hn::MulAdd(hn::BitCast(FloatTag(), later_chord), splat(std::numbers::sqrt2_v<float> / 2),
+                      hn::BitCast(FloatTag(), chord));
   }
 
  private:
   /// Half of the most by which log2(1 + x) exceeds x between 0 and 1.
   static constexpr float kMeanGap = 0.043F;
+  /// The two chords add up to between 2.061 and 2.092 times 2^x.
+  static constexpr float kMeanSum = 2.076F;
   /// Adding this leaves a number's whole part in the first 9 bits of the mantissa.
   static constexpr float kFixedPoint = 512;
 

@@ -44,7 +44,7 @@ std::shared_ptr<const EdgeTable> TripletForces::edges() const {
   std::ranges::fill(graph.values, 1.0F);
   for_rows(graph.rows(),
            [&](Index row) { std::copy_n(&triplets_.near(row, 0), inliers, &graph.columns[row * inliers]); });
-  return std::make_shared<EdgeTable>(graph);
+  return std::make_shared<EdgeTable>(std::move(graph));
 }
 
 void TripletForces::prepare(const Epoch& epoch) {
