@@ -63,7 +63,7 @@ void diffuse(const EdgeTable& edges, const Ghosts& ghosts, Matrix<float>& map) {
   for (int step = 0; step < kSteps; ++step) {
     ghosts.share(map, known);
     for_windows(map.rows(), [&](Range rows) {
-      const kernels::Pairs pairs = edges.pairs(map, known, rows);
+      const kernels::Pairs pairs = edges.pairs(map, known, rows, Edges::kHeavy);
       const auto own_strengths = std::span(strengths).subspan(rows.begin, rows.size());
       if (step == 0) {
         sum_pair_law({}, pairs, own_strengths.data());

@@ -37,7 +37,7 @@ Buffer<float> popularity_of(const Comm& comm, std::span<const float> degrees, In
 Objective largevis_objective(const Context& context, Neighborhood data, const MethodOptions& options) {
   using kernels::PairLaw;
   const Index rows = data.owners.rows();
-  const Graph graph = perplexity_graph(context, std::move(data), options);
+  Graph graph = perplexity_graph(context, std::move(data), options);
   Buffer<float> negatives = row_sums(graph);
   Buffer<float> popularity = popularity_of(context.comm, negatives, rows);
   // Both ends of an edge and of a negative sample move, so the two forces double alike.
@@ -45,7 +45,8 @@ Objective largevis_objective(const Context& context, Neighborhood data, const Me
   for (float& count : negatives) count *= static_cast<float>(gain * *options.negative_sample_rate);
   const PairLaw repulsion{.kind = PairLaw::kLargeVisRepulsion, .core = kLargeVisCore};
   Objective objective;
-  objective.add<EdgeAttraction>(graph, PairLaw{PairLaw::kCauchy}, constant(2));
+  objective.add<EdgeAttraction>(std::move(graph), PairLaw{PairLaw::kCauchy}, constant(2),
+                                heavy_epochs(*options.epochs));
   objective.add<PoolRepulsion>(repulsion, kLargeVisNegatives, std::move(negatives), std::move(popularity));
   objective.step = falling_adam(*options.learning_rate, *options.epochs);
   objective.start_radius = static_cast<float>(2.5 * map_growth(rows));

@@ -55,17 +55,18 @@ Graph mid_near_pairs(const Context& context, const Space& space, Index count) {
 }
 
 /// The loss of a pair is (1 + s) / (scale + 1 + s), for a squared distance s.
-void add_saturating_pull(Objective& objective, const Graph& pairs, float scale, const Strength& weight) {
+void add_saturating_pull(Objective& objective, Graph pairs, float scale, const Strength& weight) {
   // Only one end of a stored pair moves, where the paper moves both.
   const float gain = 2 * (2 * scale) / ((scale + 1) * (scale + 1));
-  objective.add<EdgeAttraction>(pairs, kernels::PairLaw{kernels::PairLaw::kSquaredCauchy, 1 / (scale + 1)},
+  objective.add<EdgeAttraction>(std::move(pairs),
+                                kernels::PairLaw{kernels::PairLaw::kSquaredCauchy, 1 / (scale + 1)},
                                 [=](int epoch) { return gain * weight(epoch); });
 }
 
 Objective pacmap_objective(const Context& context, Neighborhood data, const MethodOptions& options) {
   const Index near = *options.neighbors;
   const Index own_rows = data.space->points.rows();
-  const Graph mid_near = mid_near_pairs(context, *data.space, divide_up(near, 2));
+  Graph mid_near = mid_near_pairs(context, *data.space, divide_up(near, 2));
   Graph directed = near_pairs(context, data, near);
   data.space.reset();
   data.neighbors.reset();
@@ -81,7 +82,7 @@ Objective pacmap_objective(const Context& context, Neighborhood data, const Meth
   Objective objective;
   add_saturating_pull(objective, symmetrize(context.comm, data.owners, std::move(directed), Combine::kMean),
                       10, near_weight);
-  add_saturating_pull(objective, mid_near, 10'000, mid_near_weight);
+  add_saturating_pull(objective, std::move(mid_near), 10'000, mid_near_weight);
   // Twice as many far pairs as near ones, each of which moves both ends, with the force 2 / (2 + s)^2.
   const auto far_strength = static_cast<float>(2 * near) * 2 * 0.5F;
   objective.add<PoolRepulsion>(kernels::PairLaw{kernels::PairLaw::kSquaredCauchy, 0.5F}, 64,

@@ -27,8 +27,8 @@ Objective tsne_objective(const Context& context, Neighborhood data, const Method
   };
   Objective objective;
   const kernels::PairLaw attraction{kernels::PairLaw::kCauchy, static_cast<float>(1 / *options.dof)};
-  objective.add<EdgeAttraction>(perplexity_graph(context, std::move(data), options), attraction,
-                                exaggeration);
+  objective.add<EdgeAttraction>(perplexity_graph(context, std::move(data), options), attraction, exaggeration,
+                                heavy_epochs(*options.epochs));
   objective.terms.push_back(rows <= kMostExactRows ? exact_student_repulsion(*options.dof)
                                                    : grid_student_repulsion(*options.dof, *options.epochs));
 

@@ -47,7 +47,7 @@ Index umap_neighbors(const MethodOptions& options) {
   return *options.neighbors - 1;
 }
 
-Objective umap_objective(const Graph& graph, const MethodOptions& options) {
+Objective umap_objective(Graph graph, const MethodOptions& options) {
   using kernels::PairLaw;
   const UmapCurve curve = fit_umap_curve(*options.min_dist, *options.spread);
   const auto a = static_cast<float>(curve.a);
@@ -59,7 +59,8 @@ Objective umap_objective(const Graph& graph, const MethodOptions& options) {
 
   Objective objective;
   // As published, sampling an edge moves both of its ends, and a negative sample only one.
-  objective.add<EdgeAttraction>(graph, PairLaw{PairLaw::kUmapAttraction, a, b}, constant(2 * 2 * b));
+  objective.add<EdgeAttraction>(std::move(graph), PairLaw{PairLaw::kUmapAttraction, a, b},
+                                constant(2 * 2 * b), heavy_epochs(*options.epochs));
   objective.add<PoolRepulsion>(PairLaw{PairLaw::kUmapRepulsion, a, b, core}, kUmapNegatives,
                                std::move(negatives));
   objective.step = falling_adam(*options.learning_rate, *options.epochs);

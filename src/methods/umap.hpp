@@ -9,6 +9,6 @@ namespace flatland {
 void umap_parameters(Parameters& parameters, int extra_epochs);
 Index umap_neighbors(const MethodOptions& options);
 Graph fuzzy_graph(const Context& context, Neighborhood data, const MethodOptions& options);
-Objective umap_objective(const Graph& graph, const MethodOptions& options);
+Objective umap_objective(Graph graph, const MethodOptions& options);
 
 }  // namespace flatland
