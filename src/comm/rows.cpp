@@ -12,7 +12,7 @@ RowRoute::RowRoute(const Comm& comm, const Partition& owners, std::span<const Ro
     if (own.contains(rows[place])) {
       local_.listed.push_back(place);
       local_.owned.push_back(static_cast<Row>(rows[place] - own.begin));
-    } else if (rows[place] != kNone) {
+    } else {
       places_by_owner[owners.owner(rows[place])].push_back(place);
     }
   }

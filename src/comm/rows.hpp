@@ -11,12 +11,24 @@
 
 namespace flatland {
 
+/// Row from_places[i] becomes row to_places[i]. An empty list of places stands for 0, 1, 2, ...
+template <class T>
+void copy_rows(MatrixView<const T> from, std::span<const Row> from_places, MatrixView<T> to,
+               std::span<const Row> to_places) {
+  const auto copy = [&](auto cols) {
+    for_rows(std::max(std::ssize(from_places), std::ssize(to_places)), [=](Index at) {
+      const T* source = from.data() + cols * (from_places.empty() ? at : from_places[at]);
+      std::memcpy(to.data() + cols * (to_places.empty() ? at : to_places[at]), source, cols * sizeof(T));
+    });
+  };
+  // The rows of a plane map move in every epoch, and a known width makes each a single instruction.
+  if (from.cols() == 2) return copy(std::integral_constant<Index, 2>());
+  copy(from.cols());
+}
+
 /// A plan, made once and used often, that links a list of row numbers to the ranks that own those rows.
 class RowRoute {
  public:
-  /// Stands for no row: that place of the list is left alone.
-  static constexpr Row kNone = ~Row{0};
-
   /// Collective. `rows` may come in any order.
   RowRoute(const Comm& comm, const Partition& owners, std::span<const Row> rows);
 
@@ -59,21 +71,6 @@ class RowRoute {
     Buffer<Row> listed;
     Buffer<Row> owned;
   };
-
-  /// An empty list of places stands for 0, 1, 2, ...
-  template <class T>
-  static void copy_rows(MatrixView<const T> from, std::span<const Row> from_places, MatrixView<T> to,
-                        std::span<const Row> to_places) {
-    const auto copy = [&](auto cols) {
-      for_rows(std::max(std::ssize(from_places), std::ssize(to_places)), [=](Index at) {
-        const T* source = from.data() + cols * (from_places.empty() ? at : from_places[at]);
-        std::memcpy(to.data() + cols * (to_places.empty() ? at : to_places[at]), source, cols * sizeof(T));
-      });
-    };
-    // The rows of a plane map move in every epoch, and a known width makes each a single instruction.
-    if (from.cols() == 2) return copy(std::integral_constant<Index, 2>());
-    copy(from.cols());
-  }
 
   template <class T>
   void move_rows(MatrixView<const T> from, std::span<const Row> from_places, const Partition& sent,

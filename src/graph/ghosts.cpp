@@ -6,6 +6,24 @@
 #include "core/fail.hpp"
 
 namespace flatland {
+namespace {
+
+/// Each thread reads a small map through, which is quicker than fetching it from the other cores' caches
+/// edge by edge. Among many threads, each would need only a part of it.
+void bring_to_caches(std::span<const float> map) {
+  constexpr std::size_t kMostBytes = 1 << 20;
+  constexpr int kMostThreads = 8;
+  constexpr std::size_t kValuesInLine = 16;
+  if (thread_count() == 1 || thread_count() > kMostThreads || map.size_bytes() > kMostBytes) return;
+  for_blocks(thread_count(), 1, [&](Range /*thread*/) {
+    // The processor would drop most of so many prefetches.
+    const volatile float* values = map.data();
+    for (std::size_t at = 0; at < map.size(); at += kValuesInLine)
+      [[maybe_unused]] const float value = values[at];
+  });
+}
+
+}  // namespace
 
 Exchange find_exchange(std::string_view name) {
   struct Named {
@@ -19,56 +37,66 @@ Exchange find_exchange(std::string_view name) {
 
 Ghosts::Ghosts(const Comm& comm, const Partition& owners, Exchange exchange,
                const std::vector<std::span<Row>>& lists)
-    : comm_(comm), own_rows_(owners[comm.rank()]), own_places_(own_rows_), known_rows_(owners.rows()) {
-  if (exchange == Exchange::kAllreduce || comm.size() == 1) return;
-  const Range own = own_rows_;
-  Numbering remote;
+    : comm_(comm) {
+  const Range own = owners[comm.rank()];
+  common_ = halo_ = {own.size(), own.size()};
+  if (comm.size() == 1) return;
+  Numbering wanted;
   for (const std::span<Row> list : lists) {
-    for (Row& row : list)
-      row = static_cast<Row>(own.contains(row) ? row - own.begin : own.size() + remote.add(row));
+    for (const Row row : list) {
+      if (!own.contains(row)) wanted.add(row);
+    }
   }
-  own_places_ = {0, own.size()};
-  known_rows_ = own.size() + std::ssize(remote.keys());
-  plan_halo(owners, remote.keys());
+  const std::vector<Row> places = plan(owners, exchange, wanted.keys());
+  for (const std::span<Row> list : lists) {
+    for_rows(std::ssize(list), [&](Index at) {
+      list[at] = own.contains(list[at]) ? static_cast<Row>(list[at] - own.begin) : places[wanted[list[at]]];
+    });
+  }
 }
 
-void Ghosts::plan_halo(const Partition& owners, std::vector<Row> remote) {
-  const Buffer<Row> readers = RowRoute(comm_, owners, remote).readers();
-  std::vector<Row> own_common;
-  for (Index row = 0; row < own_rows_.size(); ++row) {
-    if (2 * Index{readers[row]} > comm_.size()) own_common.push_back(static_cast<Row>(own_rows_.begin + row));
+std::vector<Row> Ghosts::plan(const Partition& owners, Exchange exchange, std::span<const Row> wanted) {
+  const RowRoute route(comm_, owners, wanted);
+  const Buffer<Row> readers = route.readers();
+  // Even a halo reduces the rows that most ranks want, such as landmarks.
+  const Index least_readers = exchange == Exchange::kAllreduce ? 1 : comm_.size() / 2 + 1;
+  for (Row row = 0; row < readers.size(); ++row) {
+    if (readers[row] >= least_readers) own_common_.push_back(row);
   }
-  common_rows_ = comm_.concatenate<Row>(own_common);
-  for (Row place = 0; place < remote.size(); ++place) {
-    const auto common = std::ranges::lower_bound(common_rows_, remote[place]);
-    if (common == common_rows_.end() || *common != remote[place]) continue;
-    common_places_.emplace_back(static_cast<Row>(common - common_rows_.begin()), place);
-    remote[place] = RowRoute::kNone;
-  }
-  halo_.emplace(comm_, owners, remote);
-}
+  const Partition common_owners = comm_.partition(std::ssize(own_common_));
+  common_.end += common_owners.rows();
+  first_own_common_ = common_.begin + common_owners[comm_.rank()].begin;
 
-void Ghosts::fetch_halo(MatrixView<const float> own, MatrixView<float> remote) const {
-  halo_->fetch<float>(own, remote);
-  if (common_rows_.empty()) return;
-  const Matrix<float> common = share_rows(comm_, own, own_rows_, common_rows_);
-  for (const auto& [from, to] : common_places_) {
-    for (Index dim = 0; dim < own.cols(); ++dim) remote(to, dim) = common(from, dim);
+  constexpr Row kNotCommon = ~Row{0};
+  Matrix<Row> own_numbers(std::ssize(readers), 1, kNotCommon);
+  auto number = static_cast<Row>(common_owners[comm_.rank()].begin);
+  for (const Row row : own_common_) own_numbers(row, 0) = number++;
+  const Matrix<Row> numbers = route.fetch<Row>(own_numbers);
+  std::vector<Row> places;
+  std::vector<Row> halo;
+  for (Index at = 0; at < numbers.rows(); ++at) {
+    const bool is_common = numbers(at, 0) != kNotCommon;
+    places.push_back(
+        static_cast<Row>(is_common ? common_.begin + numbers(at, 0) : common_.end + std::ssize(halo)));
+    if (!is_common) halo.push_back(wanted[at]);
   }
+  halo_ = {common_.end, common_.end + std::ssize(halo)};
+  if (exchange == Exchange::kHalo) halo_route_.emplace(comm_, owners, halo);
+  return places;
 }
 
 void Ghosts::share(MatrixView<const float> own, Matrix<float>& known) const {
-  if (known.rows() != known_rows_ || known.cols() != own.cols()) known = {known_rows_, own.cols()};
+  if (known.rows() != halo_.end || known.cols() != own.cols()) known = {halo_.end, own.cols()};
   constexpr Index kValuesInBlock = 32'768;
-  float* const own_place = known.row(own_places_.begin).data();
   for_blocks(own.size(), kValuesInBlock, [&](Range block) {
-    std::copy_n(own.data() + block.begin, block.size(), own_place + block.begin);
+    std::copy_n(own.data() + block.begin, block.size(), known.data() + block.begin);
   });
-  const MatrixView<float> after = known.view().slice(own_places_.end, known_rows_ - own_places_.end);
-  if (halo_) return fetch_halo(own, after);
-  std::fill(known.data(), own_place, 0.0F);
-  std::ranges::fill(after.values(), 0.0F);
-  comm_.merge_disjoint(known.values());
+  if (halo_route_) halo_route_->fetch<float>(own, known.view().slice(halo_.begin, halo_.size()));
+  const std::span<float> common = known.view().slice(common_.begin, common_.size()).values();
+  std::ranges::fill(common, 0.0F);
+  copy_rows<float>(own, own_common_, known.view().slice(first_own_common_, std::ssize(own_common_)), {});
+  comm_.merge_disjoint(common);
+  bring_to_caches(known.values());
 }
 
 }  // namespace flatland

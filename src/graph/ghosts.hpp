@@ -8,7 +8,7 @@
 namespace flatland {
 
 enum class Exchange {
-  /// Every rank gets every row.
+  /// Every rank gets all the rows that any rank's edges touch from afar.
   kAllreduce,
   /// A rank gets only the rows that its edges touch.
   kHalo,
@@ -27,20 +27,17 @@ class Ghosts {
   void share(MatrixView<const float> own, Matrix<float>& known) const;
 
  private:
-  void plan_halo(const Partition& owners, std::vector<Row> remote);
-  void fetch_halo(MatrixView<const float> own, MatrixView<float> remote) const;
+  /// Returns the places of the other ranks' rows that this one wants.
+  std::vector<Row> plan(const Partition& owners, Exchange exchange, std::span<const Row> wanted);
 
   Comm comm_;
-  Range own_rows_;
-  /// Where the own rows stand among the known ones.
-  Range own_places_;
-  Index known_rows_;
-  std::optional<RowRoute> halo_;
-  /// Rows that most ranks want, such as landmarks, ascending. One reduction shares them, in place of a
-  /// message from each owner to every rank.
-  Buffer<Row> common_rows_;
-  /// For those that this rank wants: the places among the common rows, and among the remote ones.
-  std::vector<std::pair<Row, Row>> common_places_;
+  /// The known rows are the own ones, then the common ones, which one reduction shares, and then the halo.
+  Range common_;
+  Range halo_;
+  /// This rank's common rows, and their first place among the known ones.
+  Buffer<Row> own_common_;
+  Index first_own_common_ = 0;
+  std::optional<RowRoute> halo_route_;
 };
 
 }  // namespace flatland

@@ -95,7 +95,7 @@ TEST_CASE("both exchanges bring the rows that were named", "[ranks]") {
     Matrix<float> known;
     Ghosts(comm, comm.partition(own.rows()), exchange, {places}).share(own, known);
     for (std::size_t at = 0; at < named.size(); ++at) CHECK(known(places[at], 1) == all(named[at], 1));
-    CHECK(known.rows() <= (exchange == Exchange::kHalo ? own.rows() + 4 : 50));
+    CHECK(known.rows() <= own.rows() + 4);
   });
 }
 
@@ -114,6 +114,23 @@ TEST_CASE("a halo brings the rows that edges touch, and a row that all ranks wan
     CHECK(comm.traffic().bytes_sent - before <= 2 * 8);
     CHECK(known.rows() <= own.size() + 2);
     for (std::size_t at = 0; at < wanted.size(); ++at) CHECK(known(places[at], 1) == all(wanted[at], 1));
+  });
+}
+
+TEST_CASE("the allreduce carries each row that another rank wants, and no other", "[ranks]") {
+  const Matrix<float> all = noise(600, 3);
+  on_each_rank_count([&](const Comm& comm) {
+    const Partition owners = Partition::even(all.rows(), comm.size());
+    const Range own = owners[comm.rank()];
+    const auto next = static_cast<Row>(own.end % 600);
+    const std::vector<Row> wanted{next + 9, static_cast<Row>(own.begin + 30), next, next + 9};
+    std::vector<Row> places = wanted;
+    const Ghosts ghosts(comm, owners, Exchange::kAllreduce, {places});
+    Matrix<float> known;
+    const Index before = comm.traffic().bytes_sent;
+    ghosts.share(all.view().slice(own.begin, own.size()), known);
+    CHECK(comm.traffic().bytes_sent - before == (comm.size() == 1 ? 0 : 2 * comm.size() * 12));
+    for (std::size_t at = 0; at < wanted.size(); ++at) CHECK(known(places[at], 2) == all(wanted[at], 2));
   });
 }
 

@@ -70,14 +70,14 @@ def test_a_run_records_whether_it_shared_cores():
 
 
 def test_the_halo_moves_a_fraction_of_the_coordinates_and_cells_are_counted_apart():
-    run("generate", "blobs", "-n", 6000, "--dims", 5, "--clusters", 30, "-o", "blobs.h5")
+    run("generate", "blobs", "-n", 6000, "--dims", 5, "--clusters", 5, "-o", "blobs.h5")
     cells, coordinates = {}, {}
     for exchange in ["allreduce", "halo"]:
-        run("embed", "blobs.h5", "-o", "map.h5", "--method", "tsne", "--epochs", 20, "--exchange", exchange, ranks=3)
+        run("embed", "blobs.h5", "-o", "map.h5", "--method", "tsne", "--epochs", 20, "--exchange", exchange, ranks=8)
         cells[exchange] = read("map.h5", "run/epochs/cell_bytes_sent")
         coordinates[exchange] = read("map.h5", "run/epochs/bytes_sent") - cells[exchange]
-    assert coordinates["allreduce"] == pytest.approx([20 * 6000 * 8] * 3, rel=0.01)
-    assert all(coordinates["halo"] < coordinates["allreduce"] / 5)
+    assert all(coordinates["allreduce"] <= 20 * 6000 * 8)
+    assert coordinates["halo"].sum() < coordinates["allreduce"].sum() / 4
     assert all(cells["halo"] == cells["allreduce"]) and all(cells["halo"] > 0)
 
 

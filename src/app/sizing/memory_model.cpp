@@ -115,8 +115,10 @@ class RankMemory {
   }
 
   double epochs(const MethodOptions& map) const {
+    // At worst every row is in the allreduce, and MPI holds a copy.
+    const double reduced_rows = is_alone() ? 0 : 2 * all_rows_;
     const double known_rows =
-        map.exchange == "halo" ? std::min(all_rows_, 1.5 * rows_) : (is_alone() ? 1 : 2) * all_rows_;
+        map.exchange == "halo" ? std::min(all_rows_, 1.5 * rows_) : rows_ + reduced_rows;
     // Coordinates, and the optimiser's two memories.
     const double state = (3 * rows_ + known_rows) * map.dims * kFloatBytes;
     return kept_for_other_maps() + objective(map) + state;
