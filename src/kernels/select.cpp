@@ -13,62 +13,71 @@
 HWY_BEFORE_NAMESPACE();
 namespace flatland::kernels::HWY_NAMESPACE {
 
-HWY_INLINE std::uint64_t bits_at_most(const float* values, Floats limit) {
+/// Appends first + i for each of the first `count` values, at most 64, that is at most the limit.
+HWY_INLINE Row* append_at_most(const float* values, Index count, Floats limit, Index first, Row* next) {
+  // Mostly there is none, which takes less work to see.
+  auto any = load(values) <= limit;
+  for (Index lane = kLanes; lane < count; lane += kLanes) any = hn::Or(any, load(values + lane) <= limit);
+  if (hn::AllFalse(FloatTag(), any)) return next;
   std::uint64_t bits = 0;
-  hn::StoreMaskBits(FloatTag(), load(values) <= limit, reinterpret_cast<std::uint8_t*>(&bits));
-  return bits;
-}
-
-/// Calls visitor(first, bits) for each 64 values, with a bit for each one that is at most `limit`.
-template <class Visitor>
-HWY_INLINE void for_words_at_most(std::span<const float> values, float limit, Visitor visitor) {
-  constexpr Index kWord = 64;
-  const Floats limits = splat(limit);
-  Index first = 0;
-  for (; first + kWord <= std::ssize(values); first += kWord) {
-    std::uint64_t bits = 0;
-    for (Index lane = 0; lane < kWord; lane += kLanes)
-      bits |= bits_at_most(&values[first + lane], limits) << lane;
-    visitor(first, bits);
+  for (Index lane = 0; lane < count; lane += kLanes) {
+    std::uint64_t some = 0;
+    hn::StoreMaskBits(FloatTag(), load(values + lane) <= limit, reinterpret_cast<std::uint8_t*>(&some));
+    bits |= some << lane;
   }
-  const Index left = std::ssize(values) - first;
-  std::uint64_t bits = 0;
-  for (Index lane = 0; lane < left; lane += kLanes)
-    bits |= bits_at_most(&values[first + lane], limits) << lane;
-  visitor(first, bits & ((std::uint64_t{1} << left) - 1));
+  for (bits &= ~std::uint64_t{0} >> (64 - count); bits != 0; bits &= bits - 1)
+    *next++ = static_cast<Row>(first + std::countr_zero(bits));
+  return next;
 }
 
 Index places_at_most(std::span<const float> values, float limit, Row* places) {
-  Index count = 0;
-  for_words_at_most(values, limit, [&](Index first, std::uint64_t bits) HWY_ATTR {
-    for (; bits != 0; bits &= bits - 1) places[count++] = static_cast<Row>(first + std::countr_zero(bits));
-  });
-  return count;
+  constexpr Index kWord = 64;
+  Row* next = places;
+  Index first = 0;
+  for (; first + kWord <= std::ssize(values); first += kWord)
+    next = append_at_most(&values[first], kWord, splat(limit), first, next);
+  if (first < std::ssize(values))
+    next = append_at_most(&values[first], std::ssize(values) - first, splat(limit), first, next);
+  return next - places;
+}
+
+/// Calls visitor(vector) for all the values. The last vector is filled up with `filler`.
+template <class Visitor>
+HWY_INLINE void for_vectors(std::span<const float> values, float filler, Visitor visitor) {
+  Index at = 0;
+  for (; at + kLanes < std::ssize(values); at += kLanes) visitor(load(&values[at]));
+  visitor(hn::IfThenElse(hn::FirstN(FloatTag(), values.size() - at), load(&values[at]), splat(filler)));
 }
 
 HWY_INLINE Index count_at_most(std::span<const float> values, float limit) {
-  Index count = 0;
-  for_words_at_most(values, limit, [&](Index, std::uint64_t bits) HWY_ATTR { count += std::popcount(bits); });
-  return count;
+  Ints counts = hn::Zero(IntTag());
+  for_vectors(values, std::numeric_limits<float>::infinity(), [&](Floats some) HWY_ATTR {
+    counts -= hn::BitCast(IntTag(), hn::VecFromMask(FloatTag(), some <= splat(limit)));
+  });
+  return hn::GetLane(hn::SumOfLanes(IntTag(), counts));
 }
 
-HWY_INLINE std::pair<float, float> extremes(std::span<const float> values) {
-  const Floats some = splat(values[0]);
-  Floats low = some;
-  Floats high = some;
-  for (Index at = 0; at < std::ssize(values); at += kLanes) {
-    const auto inside = hn::FirstN(FloatTag(), std::min(kLanes, std::ssize(values) - at));
-    const Floats next = hn::IfThenElse(inside, load(&values[at]), some);
-    low = hn::Min(low, next);
-    high = hn::Max(high, next);
-  }
-  return {hn::GetLane(hn::MinOfLanes(FloatTag(), low)), hn::GetLane(hn::MaxOfLanes(FloatTag(), high))};
+HWY_INLINE Floats least_by_lane(std::span<const float> values) {
+  Floats least = splat(std::numeric_limits<float>::infinity());
+  for_vectors(values, std::numeric_limits<float>::infinity(),
+              [&](Floats some) HWY_ATTR { least = hn::Min(least, some); });
+  return least;
+}
+
+HWY_INLINE float greatest_of(std::span<const float> values) {
+  Floats greatest = splat(values[0]);
+  for_vectors(values, values[0], [&](Floats some) HWY_ATTR { greatest = hn::Max(greatest, some); });
+  return hn::GetLane(hn::MaxOfLanes(FloatTag(), greatest));
 }
 
 float limit_for_count(std::span<const float> values, Index least, Index most) {
-  auto [low, high] = extremes(values);
-  if (std::ssize(values) <= most) return high;
+  if (std::ssize(values) <= most) return greatest_of(values);
+  const Floats minima = least_by_lane(values);
+  float low = hn::GetLane(hn::MinOfLanes(FloatTag(), minima));
   if (least == 1) return low;
+  // Each lane has a value at or below the greatest of the minima.
+  const bool lanes_suffice = least <= kLanes && kLanes <= std::ssize(values);
+  float high = lanes_suffice ? hn::GetLane(hn::MaxOfLanes(FloatTag(), minima)) : greatest_of(values);
   constexpr int kMostHalvings = 16;
   for (int halving = 0; halving < kMostHalvings; ++halving) {
     const float middle = 0.5F * (low + high);

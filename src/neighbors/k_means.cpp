@@ -10,12 +10,12 @@
 namespace flatland {
 namespace {
 
-constexpr Index kSamplesPerCentre = 16;
-constexpr int kLloydRounds = 3;
+constexpr Index kSamplesPerCentre = 24;
+constexpr int kLloydRounds = 2;
 
 /// Groups of about the square root of the count balance the two steps of a search.
 Index largest_group(Index centres) {
-  return std::max<Index>(96, std::lround(1.5 * std::sqrt(centres)));
+  return std::max<Index>(96, std::lround(1.2 * std::sqrt(centres)));
 }
 
 /// Collective. Sorts the centres into regions, by the nearest of a few that stand in order.

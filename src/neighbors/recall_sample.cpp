@@ -12,8 +12,12 @@ namespace {
 constexpr Index kRecallSampleRows = 256;
 /// A budgeted search promises no recall, so a rougher measure serves.
 constexpr Index kBudgetedSampleRows = 128;
-/// A budgeted search compares a row with this many others for each doubling of the rows.
+/// A budgeted search compares a row with this many others for each doubling of the rows. With a quarter of
+/// that, UMAP draws the buckets of pure noise as clusters.
 constexpr double kComparisonsPerDoubling = 400;
+/// Past this many for each neighbour and doubling it settles for a fair recall, which gives as good a map.
+constexpr double kCheapComparisons = 6;
+constexpr double kFairRecall = 0.91;
 /// Below this many probes times columns, longer lists cost more than the probes that they save.
 constexpr Index kLeastWorkForReturns = 2500;
 
@@ -51,10 +55,20 @@ Index RecallSample::least_probes() const {
   return buckets_holding(4.0 * goal_.k) + 1;
 }
 
+Index RecallSample::probes_costing(double comparisons_per_doubling) const {
+  return std::max(2 * least_probes(),
+                  buckets_holding(comparisons_per_doubling * std::log2(data_.space.owners.rows())));
+}
+
+double RecallSample::recall_wanted(Index probes) const {
+  const bool is_costly =
+      goal_.budgeted && probes >= probes_costing(kCheapComparisons * static_cast<double>(goal_.k));
+  return is_costly ? kFairRecall : goal_.recall;
+}
+
 Index RecallSample::one_way_probes() const {
   const Index buckets = data_.centroids.count();
-  const Index budget = std::max(
-      2 * least_probes(), buckets_holding(kComparisonsPerDoubling * std::log2(data_.space.owners.rows())));
+  const Index budget = probes_costing(kComparisonsPerDoubling);
   // Past half of the buckets, choosing them saves less than it costs.
   const Index most = std::min(buckets / 2, goal_.budgeted ? budget : buckets);
   if (goal_.recall >= 1 || least_probes() > most) return buckets;
@@ -82,7 +96,7 @@ std::optional<Index> RecallSample::fewest_probes(Range tried, const Returns& ret
     constexpr Index kShortList = 64;
     if (probes > std::ssize(recalls))
       recalls = recall_by_probes(std::min(tried.end - 1, std::max(kShortList, 4 * probes)), returns);
-    if (recalls[probes - 1] < goal_.recall) continue;
+    if (recalls[probes - 1] < recall_wanted(probes)) continue;
     // A short list of buckets is drawn from fewer groups. Falling short would cost a second search.
     if (goal_.budgeted || recall_by_probes(probes, returns).back() >= goal_.recall) return probes;
   }

@@ -96,7 +96,9 @@ class Measurer {
       distances(space_.metric.kernel, space_.points.row(row), is_own ? space_.points.view() : remote, places_,
                 measured_.data());
       for (std::size_t at = 0; at < chosen_.size(); ++at)
-        list.offer({&chosen_[at], 1}, 0, &measured_[at], ~Row{0}, sort_space_);
+        list.offer(1, sort_space_, [&](Index /*first*/) {
+          return Shortlist::Candidate{chosen_[at], measured_[at]};
+        });
     }
     list.finish(nearest.ids.row(row), nearest.values.row(row), sort_space_);
   }

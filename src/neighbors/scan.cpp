@@ -34,7 +34,7 @@ struct Visit {
   Row query;
   const Bucket& bucket;
   std::span<float> estimates;
-  /// Estimates below this give way to true distances.
+  /// Estimates up to this give way to true distances.
   float trusted_from;
 };
 
@@ -119,51 +119,54 @@ class GroupScanner {
       // With no limit yet, the most promising candidates set one.
       const Index wanted = k_ + (queries_.among_candidates ? 1 : 0);
       const float promising = kernels::limit_for_count(visit.estimates, wanted, wanted + k_ / 8 + 2);
-      for (const Row place : offer_within(promising, visit)) {
-        visit.estimates[place] = std::numeric_limits<float>::quiet_NaN();
-      }
+      offer_within(promising, visit, list);
       list.tighten(sort_space_);
     }
     const float reach = metric_.euclidean_reach(list.limit(), queries_.points.row(visit.query));
-    offer_within(std::max(reach, std::min(kernels::blurred_reach(reach, blur), visit.trusted_from)), visit);
+    offer_within(std::max(reach, std::min(kernels::blurred_reach(reach, blur), visit.trusted_from)), visit,
+                 list);
   }
 
-  /// Offers the candidates whose estimate is within reach, and returns their places.
-  std::span<const Row> offer_within(float reach, const Visit& visit) {
+  /// Offers the candidates whose estimate is within reach, and strikes those estimates out.
+  void offer_within(float reach, const Visit& visit, Shortlist& list) {
     std::span<Row> places(places_.data(), kernels::places_at_most(visit.estimates, reach, places_.data()));
-    Shortlist& list = list_of(visit.query);
     if (list.limit() == 0) places = places.first(list.drop_losing_ties(places, visit.bucket.first_id));
-    const Row excluded = queries_.among_candidates ? queries_.ids[visit.query] : BucketSet::kAbsent;
-    std::array<float, Shortlist::kMostOffered> values;
-    for (std::size_t first = 0; first < places.size(); first += values.size()) {
-      const auto some = places.subspan(first, std::min(values.size(), places.size() - first));
-      write_values(visit, some, values.data());
-      list.offer(some, visit.bucket.first_id, values.data(), excluded, sort_space_);
+    for (std::size_t first = 0; first < places.size(); first += Shortlist::kMostOffered) {
+      const auto some =
+          places.subspan(first, std::min<std::size_t>(Shortlist::kMostOffered, places.size() - first));
+      offer_measured(offer_trusted(some, visit, list), visit, list);
     }
-    return places;
   }
 
-  /// Each candidate's estimate if that is trusted, or else its true distance.
-  void write_values(const Visit& visit, std::span<const Row> places, float* values) const {
-    if (!visit.bucket.bits.empty())
-      return visit.bucket.bits.jaccard_distances(queries_.points.row(visit.query), places, values);
-    const auto measure = [&](std::span<const Row> chosen, float* out) {
-      distances(metric_.kernel, queries_.points.row(visit.query), visit.bucket.points, chosen, out);
-    };
-    if (std::isinf(blurs_to_trust_)) return measure(places, values);
-    std::array<Row, Shortlist::kMostOffered> doubted;
-    std::size_t count = 0;
-    for (std::size_t at = 0; at < places.size(); ++at) {
-      values[at] = visit.estimates[places[at]];
-      doubted[count] = places[at];
-      count += values[at] < visit.trusted_from ? 1 : 0;
+  /// Returns the places whose estimates are not trusted.
+  std::span<const Row> offer_trusted(std::span<Row> places, const Visit& visit, Shortlist& list) {
+    const Row excluded = queries_.among_candidates ? queries_.ids[visit.query] : BucketSet::kAbsent;
+    const Row first_id = visit.bucket.first_id;
+    std::size_t doubted = 0;
+    list.offer(std::ssize(places), sort_space_, [&, visit](Index at) {
+      const Row place = places[at];
+      const float estimate = std::exchange(visit.estimates[place], std::numeric_limits<float>::quiet_NaN());
+      const bool is_other = first_id + place != excluded;
+      const bool is_trusted = estimate > visit.trusted_from;
+      places[doubted] = place;
+      doubted += static_cast<int>(is_other) & static_cast<int>(!is_trusted);
+      return Shortlist::Candidate{first_id + place, estimate, is_other && is_trusted};
+    });
+    return places.first(doubted);
+  }
+
+  void offer_measured(std::span<const Row> places, const Visit& visit, Shortlist& list) {
+    if (places.empty()) return;
+    const std::span<const float> query = queries_.points.row(visit.query);
+    std::array<float, Shortlist::kMostOffered> values;
+    if (visit.bucket.bits.empty()) {
+      distances(metric_.kernel, query, visit.bucket.points, places, values.data());
+    } else {
+      visit.bucket.bits.jaccard_distances(query, places, values.data());
     }
-    if (count == 0) return;
-    std::array<float, Shortlist::kMostOffered> measured;
-    measure(std::span(doubted).first(count), measured.data());
-    for (std::size_t at = 0, next = 0; next < count; ++at) {
-      if (places[at] == doubted[next]) values[at] = measured[next++];
-    }
+    list.offer(std::ssize(places), sort_space_, [&](Index at) {
+      return Shortlist::Candidate{visit.bucket.first_id + places[at], values[at]};
+    });
   }
 
   Shortlist& list_of(Row query) {

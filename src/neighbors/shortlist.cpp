@@ -49,20 +49,6 @@ Index Shortlist::drop_losing_ties(std::span<Row> places, Row first_id) const {
   return std::remove_if(places.begin(), places.end(), loses) - places.begin();
 }
 
-void Shortlist::offer(std::span<const Row> places, Row first_id, const float* values, Row excluded,
-                      SortSpace& space) {
-  const float limit = limit_;
-  Index size = size_;
-  for (std::size_t at = 0; at < places.size(); ++at) {
-    const Row id = first_id + places[at];
-    ids_[size] = id;
-    values_[size] = values[at];
-    size += static_cast<Index>(values[at] <= limit) & static_cast<Index>(id != excluded);
-  }
-  size_ = size;
-  if (size_ > crowded(k_)) tighten(space);
-}
-
 void Shortlist::tighten(SortSpace& space) {
   if (size_ < k_) return;
   const float limit = kernels::limit_for_count({values_, values_ + size_}, k_, k_ + k_ / 16 + 1);
@@ -107,7 +93,7 @@ void ListMerger::merge(Row query, std::span<const Row> ids, std::span<const floa
   list.resume(nearest.ids.row(row), nearest.values.row(row));
   for (std::size_t at = 0; at < ids.size(); ++at) {
     if (values[at] > list.limit() || nearest.holds(row, ids[at])) continue;
-    list.offer(ids.subspan(at, 1), 0, &values[at], ~Row{0}, space_);
+    list.offer(1, space_, [&](Index /*first*/) { return Shortlist::Candidate{ids[at], values[at]}; });
   }
   list.finish(nearest.ids.row(row), nearest.values.row(row), space_);
 }

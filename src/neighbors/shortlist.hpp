@@ -44,8 +44,26 @@ class Shortlist {
   /// could still win by it, and returns their number.
   Index drop_losing_ties(std::span<Row> places, Row first_id) const;
 
-  /// Offers the candidates first_id + places[i], except `excluded`.
-  void offer(std::span<const Row> places, Row first_id, const float* values, Row excluded, SortSpace& space);
+  struct Candidate {
+    Row id;
+    float value;
+    bool is_offered = true;
+  };
+
+  /// Offers candidate_at(0) to candidate_at(count - 1).
+  template <class CandidateAt>
+  void offer(Index count, SortSpace& space, CandidateAt candidate_at) {
+    const float limit = limit_;
+    Index size = size_;
+    for (Index at = 0; at < count; ++at) {
+      const Candidate candidate = candidate_at(at);
+      ids_[size] = candidate.id;
+      values_[size] = candidate.value;
+      size += static_cast<Index>(candidate.value <= limit) & static_cast<Index>(candidate.is_offered);
+    }
+    size_ = size;
+    if (size_ > crowded(k_)) tighten(space);
+  }
 
   /// Lowers the limit to about the k-th value.
   void tighten(SortSpace& space);
