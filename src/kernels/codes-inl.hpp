@@ -17,6 +17,9 @@ namespace flatland::kernels::HWY_NAMESPACE {
 /// Codes lie within plus or minus this. A query's have it added, as one factor must be unsigned; the sum of
 /// two products then still fits 16 bits.
 inline constexpr int kLargestCode = 90;
+/// Where each factor is the sum of two codes.
+inline constexpr int kLargestPairedCode = kLargestCode / 2;
+
 /// Rounding adds at most 8 to a segment's length, and 181^2 fits 16 bits.
 inline constexpr float kLongestSegment = 172.9F;
 /// Shorter than this, a square has lost its precision.
@@ -26,8 +29,15 @@ inline constexpr Index kChunkCols = Panel::kCodesInWord * kLanes;
 
 struct Residual {
   float squared_length;
-  /// The factor that makes codes of it.
-  float scale;
+  /// No less than the length of any segment.
+  float longest;
+  float peak;
+
+  /// The value of a code of 1.
+  float step(int largest_code) const {
+    return std::max({longest * (1 / kLongestSegment), peak / static_cast<float>(largest_code),
+                     kShortestRow / kLargestCode});
+  }
 };
 
 /// Writes row - origin, with zeros up to a whole vector.
@@ -55,22 +65,25 @@ HWY_INLINE Residual subtract(std::span<const float> row, const float* origin, fl
     longest = hn::Max(longest, segment);
   }
   const float peak = hn::GetLane(hn::MaxOfLanes(FloatTag(), hn::Max(largest[0], largest[1])));
-  const float step =
-      std::max(std::sqrt(total(longest)) * (1 / kLongestSegment), peak * (1.0F / kLargestCode));
-  return {total(squares), 1 / std::max(step, kShortestRow / kLargestCode)};
+  return {total(squares), std::sqrt(total(longest)), peak};
 }
 
-/// Writes codes + kLargestCode. Within a segment they are not in column order, which matters to no product
+/// Writes codes + largest_code. Within a segment they are not in column order, which matters to no product
 /// as long as all rows share it.
-HWY_INLINE Encoded quantise(const float* residual, Index cols, Residual measures, std::int32_t* words) {
+HWY_INLINE Encoded quantise(const float* residual, Index cols, Residual measures, bool is_paired,
+                            std::int32_t* words) {
+  const int largest_code = is_paired ? kLargestPairedCode : kLargestCode;
+  const Floats scale = splat(1 / measures.step(largest_code));
   // Adding this leaves the nearest integer in the lowest bits.
   constexpr float kRounder = 0x1.8p23F;
-  const Floats rounder = splat(kRounder + kLargestCode);
+  const Floats rounder = splat(kRounder + static_cast<float>(largest_code));
+  // The last word of a pair may lie past the last vector.
+  words[Panel::code_words(cols) - 1] = largest_code * 0x01010101;
   std::array products{splat(0), splat(0)};
   std::array squares{splat(0), splat(0)};
   const auto rounded = [&](Index col, int part) HWY_ATTR {
     const Floats value = load(residual + col);
-    const Floats shifted = hn::MulAdd(value, splat(measures.scale), rounder);
+    const Floats shifted = hn::MulAdd(value, scale, rounder);
     const Floats code = shifted - rounder;
     products[part] = hn::MulAdd(code, value, products[part]);
     squares[part] = hn::MulAdd(code, code, squares[part]);
@@ -117,6 +130,16 @@ HWY_INLINE void add_pair_products(Ints unsigned_bytes, Ints signed_bytes, Sums& 
       hn::BitCast(SumTag(), hn::And(a, hn::Set(unsigned_tag, 0xFF))) * hn::ShiftRight<8>(hn::ShiftLeft<8>(b));
   sums += hn::BitCast(SumTag(), hn::ShiftRight<8>(a)) * hn::ShiftRight<8>(b);
 #endif
+}
+
+HWY_INLINE Ints add_bytes(Ints a, Ints b) {
+  const hn::Repartition<std::int8_t, IntTag> tag;
+  return hn::BitCast(IntTag(), hn::BitCast(tag, a) + hn::BitCast(tag, b));
+}
+
+HWY_INLINE Ints splat_byte(int value) {
+  return hn::BitCast(IntTag(),
+                     hn::Set(hn::Repartition<std::int8_t, IntTag>(), static_cast<std::int8_t>(value)));
 }
 
 }  // namespace flatland::kernels::HWY_NAMESPACE

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "core/partition.hpp"
 #include "flatland/matrix.hpp"
@@ -14,6 +15,9 @@ namespace flatland::kernels {
 inline constexpr Index kPanelRows = 32;
 /// estimate_distances() is fastest with this many queries.
 inline constexpr Index kPanelQueries = 4;
+
+/// An origin, and whether words are paired.
+using Coding = std::pair<const float*, bool>;
 
 /// Nearby rows as 8-bit directions and lengths about an origin near them, which keeps them precise wherever
 /// they lie. Products of bytes run at four times the speed of floats, on a quarter of the memory.
@@ -32,13 +36,22 @@ struct Panel {
   float* code_units = nullptr;
   /// The farthest that rounding has moved a row.
   float error = 0;
+  /// Whether words are multiplied in pairs, which halves both the multiplications and the range of the codes.
+  bool is_paired = false;
 
   Index padded_rows() const { return round_up(rows, kPanelRows); }
+  /// Two panels with the same coding share their queries' codes.
+  Coding coding() const { return {origin, is_paired}; }
+  static bool may_pair(Index cols) { return cols > 128; }
+  static Index code_words(Index cols) {
+    return round_up(divide_up(cols, kCodesInWord), may_pair(cols) ? 2 : 1);
+  }
+  static Index segments(Index cols) { return divide_up(cols, kSegmentCols); }
   /// Each segment has a word more, which its sum starts from.
-  static Index words(Index cols) { return divide_up(cols, kCodesInWord) + divide_up(cols, kSegmentCols); }
+  static Index words(Index cols) { return code_words(cols) + segments(cols); }
 };
 
-/// Codes the rows about the panel's origin.
+/// Codes the rows about the panel's origin, and pairs the words if that costs little precision.
 void fill_panel(MatrixView<const float> rows, Panel& panel);
 
 /// What a row's codes leave out.
@@ -50,20 +63,23 @@ struct Encoded {
   float error;
 };
 
-/// One thread's queries. Each keeps its codes for as long as it meets panels of one origin.
+/// One thread's queries. Each keeps its codes for as long as it meets panels of one coding.
 struct CodedQueries {
   MatrixView<const float> points;
-  std::vector<const float*> origins;
+  std::vector<Coding> codings;
   std::vector<Encoded> encoded;
   Matrix<std::int32_t> codes;
+  /// If paired, what each segment adds to the start of its sums.
+  Matrix<std::int32_t> starts;
   Matrix<float> residuals;
 
   void reset(MatrixView<const float> queries) {
     points = queries;
-    origins.assign(queries.rows(), nullptr);
+    codings.assign(queries.rows(), Coding());
     encoded.resize(queries.rows());
     residuals.resize(kPanelQueries, round_up(queries.cols(), kPanelRows));
     codes.resize(queries.rows(), residuals.cols() / Panel::kCodesInWord);
+    starts.resize(queries.rows(), Panel::segments(queries.cols()));
   }
 };
 

@@ -62,12 +62,12 @@ class GroupScanner {
     lists_.assign(queries.points.rows(), std::nullopt);
     if (probes.cols() == 0) {
       const Buffer<Row> everyone = numbers_of({0, queries.points.rows()});
-      for (const Row place : by_origin(numbers_of({0, std::ssize(targets_.buckets())})))
+      for (const Row place : by_coding(numbers_of({0, std::ssize(targets_.buckets())})))
         visit(targets_.buckets()[place], everyone);
     }
-    // The nearest buckets go first, so that the limits are tight when the many others come.
+    // The nearest bucket goes first, so that the limits are tight when the others come.
     Index begin = 0;
-    for (const Index stage_end : {Index{1}, Index{4}, probes.cols()}) {
+    for (const Index stage_end : {Index{1}, probes.cols()}) {
       const Index end = std::min(stage_end, probes.cols());
       visit_probed(probes, {begin, end});
       begin = end;
@@ -79,8 +79,8 @@ class GroupScanner {
   }
 
  private:
-  Buffer<Row> by_origin(Buffer<Row> places) const {
-    std::ranges::stable_sort(places, {}, [&](Row place) { return targets_.buckets()[place].panel.origin; });
+  Buffer<Row> by_coding(Buffer<Row> places) const {
+    std::ranges::stable_sort(places, {}, [&](Row place) { return targets_.buckets()[place].panel.coding(); });
     return places;
   }
 
@@ -94,7 +94,7 @@ class GroupScanner {
         visitors_[place].push_back(query);
       }
     }
-    for (const Row place : by_origin(std::move(visited))) {
+    for (const Row place : by_coding(std::move(visited))) {
       visit(targets_.buckets()[place], visitors_[place]);
       visitors_[place] = std::vector<Row>();
     }

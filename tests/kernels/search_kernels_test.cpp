@@ -31,8 +31,8 @@ TEST_CASE("distances agree with plain sums") {
 }
 
 TEST_CASE("a panel's estimates keep within their blur, and are typically far closer") {
-  const Index cols = GENERATE(1, 3, 33, 257, 784);
-  const std::string_view shape = GENERATE("noise", "offset", "one wide column", "signs");
+  const Index cols = GENERATE(1, 3, 33, 129, 137, 257, 784);
+  const std::string_view shape = GENERATE("noise", "offset", "one wide column", "signs", "few signs");
   CAPTURE(cols, shape);
   Matrix<float> rows = noise(45, cols);
   for (Index at = 0; at < rows.size(); ++at) {
@@ -41,6 +41,9 @@ TEST_CASE("a panel's estimates keep within their blur, and are typically far clo
     if (shape == "one wide column" && at % cols == 0) value *= 500;
     // Equal codes throughout give the largest products.
     if (shape == "signs") value = at / cols % 2 == 0 ? 1 : -1;
+    // These reach the largest paired code.
+    if (shape == "few signs")
+      value = at % cols >= 16 ? 0 : std::copysign(1.0F, at / cols % 3 == 0 ? value : at / cols % 2 - 0.5F);
   }
   on_each_instruction_set([&] {
     const Buffer<float> origin(cols, shape == "offset" ? 1000.0F : 0.0F);
@@ -51,6 +54,7 @@ TEST_CASE("a panel's estimates keep within their blur, and are typically far clo
     CodedQueries coded;
     coded.reset(rows);
     fill_panel(rows.view().slice(0, 41), panel);
+    CHECK(panel.is_paired == (cols > 128 && shape != "one wide column"));
     const std::vector<Row> queries{44, 3, 42, 40};
     for (std::size_t count = 1; count <= queries.size(); ++count) {
       Matrix<float> estimates(4, 64);
@@ -61,6 +65,7 @@ TEST_CASE("a panel's estimates keep within their blur, and are typically far clo
         const double exact = std::sqrt(squared_distance(rows.row(queries[count - 1]), rows.row(row)));
         const double estimate = std::sqrt(std::max(estimates(count - 1, row), 0.0F));
         REQUIRE(estimate <= exact + blur);
+        REQUIRE(estimates(count - 1, row) >= exact * exact - 2 * blur * exact - blur * blur);
         if (row != queries[count - 1]) errors += std::abs(estimate - exact) / (exact + blur) / 41;
       }
       if (shape == "noise" || shape == "offset") {
@@ -86,9 +91,11 @@ TEST_CASE("selection agrees with counting and sorting") {
     places.resize(places_at_most(values.values(), 0.3F, places.data()));
     CHECK(places == expected);
 
-    const float limit = limit_for_count(values.values(), count / 3 + 1, count / 3 + 3);
-    const auto within = std::ranges::count_if(values.values(), [&](float value) { return value <= limit; });
-    CHECK((within >= count / 3 + 1 && within <= count / 3 + 3));
+    for (const Index least : {count / 3 + 1, std::min<Index>(count, 4)}) {
+      const float limit = limit_for_count(values.values(), least, least + 2);
+      const auto within = std::ranges::count_if(values.values(), [&](float value) { return value <= limit; });
+      CHECK((within >= least && within <= least + 2));
+    }
 
     Buffer<std::uint64_t> sorted(count);
     sort_distinct(keys, sorted.data());
