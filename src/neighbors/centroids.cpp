@@ -39,8 +39,10 @@ Index Centroids::groups_to_search(Index wanted) const {
   for (Index group = 0; group < groups_.parts(); ++group) sizes[group] = groups_[group].size();
   std::ranges::sort(sizes);
   const Index enough = Partition::of_sizes(sizes).owner(wanted - 1) + 1;
-  // And enough to look at several centres for each one wanted.
-  return std::min(groups_.parts(), std::max(enough, 3 + wanted * 12 / sizes.back()));
+  // And enough to look at several centres for each one wanted. Rows that want many have little structure,
+  // and with few groups their map would show those as lobes.
+  const Index looked_at = wanted * std::clamp<Index>(wanted, 12, 64);
+  return std::min(groups_.parts(), std::max(enough, 3 + looked_at / sizes.back()));
 }
 
 Nearest Centroids::nearest(Queries queries, Index wanted) const {
