@@ -99,4 +99,10 @@ inline float blurred_reach(float reach, float blur) {
   return kRoundingRoom * root * root;
 }
 
+/// The way back: once blurred, this reach takes in the estimate.
+inline float least_reach(float estimate, float blur) {
+  const float root = std::max(std::sqrt(std::max(estimate, 0.0F)) - blur, 0.0F);
+  return root * root;
+}
+
 }  // namespace flatland::kernels

@@ -41,7 +41,7 @@ Index Centroids::groups_to_search(Index wanted) const {
   const Index enough = Partition::of_sizes(sizes).owner(wanted - 1) + 1;
   // And enough to look at several centres for each one wanted. Rows that want many have little structure,
   // and with few groups their map would show those as lobes.
-  const Index looked_at = wanted * std::clamp<Index>(wanted, 12, 64);
+  const Index looked_at = wanted * std::clamp<Index>(wanted, 24, 64);
   return std::min(groups_.parts(), std::max(enough, 3 + looked_at / sizes.back()));
 }
 

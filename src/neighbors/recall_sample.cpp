@@ -15,11 +15,12 @@ constexpr Index kBudgetedSampleRows = 128;
 /// A budgeted search compares a row with this many others for each doubling of the rows. With a quarter of
 /// that, UMAP draws the buckets of pure noise as clusters.
 constexpr double kComparisonsPerDoubling = 400;
-/// Past this many for each neighbour and doubling it settles for a fair recall, which gives as good a map.
-constexpr double kCheapComparisons = 6;
+/// Up to this many probes for each neighbour and doubling, it aims at the full recall. The aim then falls,
+/// over three quarters as many again, to a fair recall that gives as good a map.
+constexpr double kCheapProbes = 1.0 / 32;
 constexpr double kFairRecall = 0.91;
-/// Below this many probes times columns, longer lists cost more than the probes that they save.
-constexpr Index kLeastWorkForReturns = 2500;
+/// Longer lists cost about as much as this many probes times columns.
+constexpr Index kWorkOfReturns = 700;
 
 }  // namespace
 
@@ -55,20 +56,17 @@ Index RecallSample::least_probes() const {
   return buckets_holding(4.0 * goal_.k) + 1;
 }
 
-Index RecallSample::probes_costing(double comparisons_per_doubling) const {
-  return std::max(2 * least_probes(),
-                  buckets_holding(comparisons_per_doubling * std::log2(data_.space.owners.rows())));
-}
-
 double RecallSample::recall_wanted(Index probes) const {
-  const bool is_costly =
-      goal_.budgeted && probes >= probes_costing(kCheapComparisons * static_cast<double>(goal_.k));
-  return is_costly ? kFairRecall : goal_.recall;
+  if (!goal_.budgeted) return goal_.recall;
+  const double cheap = kCheapProbes * static_cast<double>(goal_.k) * std::log2(data_.space.owners.rows());
+  const double excess = (static_cast<double>(probes) - cheap) / (0.75 * cheap);
+  return std::lerp(goal_.recall, kFairRecall, std::clamp(excess, 0.0, 1.0));
 }
 
 Index RecallSample::one_way_probes() const {
   const Index buckets = data_.centroids.count();
-  const Index budget = probes_costing(kComparisonsPerDoubling);
+  const Index budget = std::max(
+      2 * least_probes(), buckets_holding(kComparisonsPerDoubling * std::log2(data_.space.owners.rows())));
   // Past half of the buckets, choosing them saves less than it costs.
   const Index most = std::min(buckets / 2, goal_.budgeted ? budget : buckets);
   if (goal_.recall >= 1 || least_probes() > most) return buckets;
@@ -79,14 +77,17 @@ Index RecallSample::one_way_probes() const {
 SearchPlan RecallSample::plan() const {
   const Index one_way = one_way_probes();
   const Index least = std::max(least_probes(), one_way / 3);
-  const bool is_cheap = one_way * points_.cols() < kLeastWorkForReturns;
-  if (is_cheap || least >= one_way || one_way == data_.centroids.count()) return {one_way};
+  const auto is_worth_returns = [&](Index probes) {
+    return (one_way - probes) * points_.cols() >= kWorkOfReturns;
+  };
+  if (!is_worth_returns(least) || one_way == data_.centroids.count()) return {one_way};
   const Index listed = std::max(goal_.k, 3 * goal_.judged());
   const Returns returns = returns_past(least, listed);
   const std::optional<Index> probes = fewest_probes({least, one_way}, returns);
-  // A search that stops short of its goal still gains by the returns.
-  if (probes || goal_.budgeted) return {probes.value_or(one_way), listed};
-  return {one_way};
+  if (probes) return is_worth_returns(*probes) ? SearchPlan{*probes, listed} : SearchPlan{one_way};
+  // A search that its budget stops short of the goal still gains by the returns.
+  const bool falls_short = recall_by_probes(one_way, {}).back() < recall_wanted(one_way);
+  return {one_way, goal_.budgeted && falls_short ? listed : 0};
 }
 
 std::optional<Index> RecallSample::fewest_probes(Range tried, const Returns& returns) const {

@@ -47,7 +47,6 @@ class RecallSample {
 
   Index buckets_holding(double rows) const;
   Index least_probes() const;
-  Index probes_costing(double comparisons_per_doubling) const;
   double recall_wanted(Index probes) const;
   /// For each pair, how many buckets are visited before it is found, or `most`.
   std::vector<Index> visits_before(Index most, const Returns& returns) const;

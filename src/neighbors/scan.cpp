@@ -17,16 +17,23 @@ float squared(float value) {
   return value * value;
 }
 
-/// How many times its blur a distance must be for its estimate to stand in for it. It is then typically
-/// within 0.5%.
-float blurs_to_trust(const Metric& metric, const Queries& queries) {
-  if (!queries.estimates_suffice || metric.kernel != kernels::Distance::kSquaredEuclidean)
-    return std::numeric_limits<float>::infinity();
-  constexpr float kTypicalError = 0.005F;
+/// How far estimates are believed, in blurs.
+struct Trust {
+  /// From this distance on, an estimate stands in for it. It is then typically within 0.5%.
+  float least_distance = std::numeric_limits<float>::infinity();
+  /// No distance counts as nearer than its estimate by more than this. None ever is by more than 1.
+  float margin = 1;
+};
+
+Trust trust_for(const Metric& metric, const Queries& queries) {
+  if (!queries.estimates_suffice || metric.kernel != kernels::Distance::kSquaredEuclidean) return {};
+  constexpr float kTolerance = 0.005F;
   // Many columns average the rounding out, except when it drops their small values altogether.
   constexpr float kLeastBlurs = 7;
-  return std::max(kLeastBlurs,
-                  1 / (kTypicalError * std::sqrt(2.0F * static_cast<float>(queries.points.cols()))));
+  constexpr float kLeastMargin = 0.25F;
+  const float typical_error = 1 / std::sqrt(2.0F * static_cast<float>(queries.points.cols()));
+  return {std::max(kLeastBlurs, typical_error / kTolerance),
+          std::clamp(5 * typical_error, kLeastMargin, 1.0F)};
 }
 
 /// One query in one bucket.
@@ -36,6 +43,8 @@ struct Visit {
   std::span<float> estimates;
   /// Estimates up to this give way to true distances.
   float trusted_from;
+  /// Trust::margin, as a distance.
+  float margin;
 };
 
 /// One thread's work on a group of queries. It goes bucket by bucket, so that a bucket is read once for all
@@ -58,7 +67,7 @@ class GroupScanner {
     queries_ = queries;
     first_row_ = first_row;
     coded_.reset(queries.points);
-    blurs_to_trust_ = blurs_to_trust(metric_, queries);
+    trust_ = trust_for(metric_, queries);
     lists_.assign(queries.points.rows(), std::nullopt);
     if (probes.cols() == 0) {
       const Buffer<Row> everyone = numbers_of({0, queries.points.rows()});
@@ -108,12 +117,13 @@ class GroupScanner {
       for (Index at = 0; at < std::ssize(some); ++at) {
         const auto estimates =
             std::span(estimates_).subspan(at * bucket.panel.padded_rows(), bucket.panel.rows);
-        sift({some[at], bucket, estimates, squared(blurs[at] * blurs_to_trust_)}, blurs[at]);
+        sift({some[at], bucket, estimates, squared(blurs[at] * trust_.least_distance),
+              blurs[at] * trust_.margin});
       }
     }
   }
 
-  void sift(const Visit& visit, float blur) {
+  void sift(const Visit& visit) {
     Shortlist& list = list_of(visit.query);
     if (list.limit() == std::numeric_limits<float>::max() && std::ssize(visit.estimates) > k_ + k_ / 4 + 2) {
       // With no limit yet, the most promising candidates set one.
@@ -123,8 +133,8 @@ class GroupScanner {
       list.tighten(sort_space_);
     }
     const float reach = metric_.euclidean_reach(list.limit(), queries_.points.row(visit.query));
-    offer_within(std::max(reach, std::min(kernels::blurred_reach(reach, blur), visit.trusted_from)), visit,
-                 list);
+    offer_within(std::max(reach, std::min(kernels::blurred_reach(reach, visit.margin), visit.trusted_from)),
+                 visit, list);
   }
 
   /// Offers the candidates whose estimate is within reach, and strikes those estimates out.
@@ -149,6 +159,7 @@ class GroupScanner {
       const bool is_other = first_id + place != excluded;
       const bool is_trusted = estimate > visit.trusted_from;
       places[doubted] = place;
+      doubted_estimates_[doubted] = estimate;
       doubted += static_cast<int>(is_other) & static_cast<int>(!is_trusted);
       return Shortlist::Candidate{first_id + place, estimate, is_other && is_trusted};
     });
@@ -164,6 +175,9 @@ class GroupScanner {
     } else {
       visit.bucket.bits.jaccard_distances(query, places, values.data());
     }
+    // Or else a candidate's fate would depend on the limit at the time that it was met.
+    for (std::size_t at = 0; at < places.size() && trust_.margin < 1; ++at)
+      values[at] = std::max(values[at], kernels::least_reach(doubted_estimates_[at], visit.margin));
     list.offer(std::ssize(places), sort_space_, [&](Index at) {
       return Shortlist::Candidate{visit.bucket.first_id + places[at], values[at]};
     });
@@ -184,7 +198,7 @@ class GroupScanner {
   Index k_;
   Queries queries_;
   Index first_row_ = 0;
-  float blurs_to_trust_ = 0;
+  Trust trust_;
   std::vector<std::optional<Shortlist>> lists_;
   Matrix<Row> list_ids_;
   Matrix<float> list_values_;
@@ -193,6 +207,7 @@ class GroupScanner {
   kernels::CodedQueries coded_;
   Buffer<float> estimates_;
   Buffer<Row> places_;
+  std::array<float, Shortlist::kMostOffered> doubted_estimates_{};
 };
 
 }  // namespace
