@@ -26,7 +26,7 @@ COLUMNS = "data job program seconds peak_mib recall trust labels triplets silhou
 INPUTS = [
     *("mnist", "fashion", "mnist-pca50", "fashion-pca50"),
     *("mnist-1000", "fashion-1000", "mnist-10000", "fashion-10000"),
-    *("glosses-70000", "noise-70000", "patches-70000", "sheets-1000000"),
+    *("glosses-70000", "noise-70000", "patches-70000", "topics-70000", "sheets-1000000"),
 ]
 PEERS = {
     "tsne": ["intel-tsne", "opentsne", "fit-sne", "manifolds-tsne"],

@@ -6,6 +6,7 @@ mnist, fashion     70,000 x 784 images (LeCun, Cortes and Burges; Xiao, Rasul an
 sheets-N           N x 50: 30 bent 10-dimensional sheets of unequal size
 noise-N            N x 50: one Gaussian, with no structure
 glosses-N          N x 384: WordNet's definitions (Princeton University) under all-MiniLM-L6-v2
+topics-N           N x 200: the same definitions by latent semantic analysis
 patches-N          N x 432: squares of 12 pixels from the photographs that come with scikit-image
 """
 
@@ -17,7 +18,9 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from sklearn.decomposition import PCA
+from sklearn.decomposition import PCA, TruncatedSVD
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import normalize
 
 Labelled = tuple[np.ndarray, np.ndarray]
 
@@ -81,7 +84,7 @@ def encode_sentences(sentences: list[str], batch: int = 64) -> np.ndarray:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 
-def glosses(n: int) -> Labelled:
+def definitions(n: int) -> tuple[list[str], np.ndarray]:
     """Definitions, labelled by WordNet's lexicographer file."""
     lines = [
         line
@@ -90,8 +93,19 @@ def glosses(n: int) -> Labelled:
         if not line.startswith(" ")
     ]
     chosen = [lines[row] for row in np.random.default_rng(0).permutation(len(lines))[:n]]
-    definitions = [line.split("|")[1].split(";")[0].strip() for line in chosen]
-    return encode_sentences(definitions), np.array([int(line.split()[1]) for line in chosen])
+    texts = [line.split("|")[1].split(";")[0].strip() for line in chosen]
+    return texts, np.array([int(line.split()[1]) for line in chosen])
+
+
+def glosses(n: int) -> Labelled:
+    texts, labels = definitions(n)
+    return encode_sentences(texts), labels
+
+
+def topics(n: int) -> Labelled:
+    texts, labels = definitions(n)
+    weights = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), min_df=5).fit_transform(texts)
+    return normalize(TruncatedSVD(200, random_state=0).fit_transform(weights)).astype(np.float32), labels
 
 
 def patches(n: int, side: int = 12) -> Labelled:
@@ -115,6 +129,7 @@ def make(name: str) -> Labelled:
         "sheets": sheets,
         "noise": noise,
         "glosses": glosses,
+        "topics": topics,
         "patches": patches,
     }
     if kind in generators:
