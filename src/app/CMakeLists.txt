@@ -10,5 +10,6 @@ add_executable(flatland ${sources})
 target_link_libraries(flatland PRIVATE ${rooms} CLI11::CLI11 tomlplusplus::tomlplusplus Threads::Threads)
 target_compile_definitions(flatland PRIVATE FLATLAND_VERSION="${PROJECT_VERSION}")
 set_target_properties(flatland PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-# The program spends its time in the library, and compiles much faster so.
-target_compile_options(flatland PRIVATE $<$<CONFIG:Release>:-O1>)
+# The program spends its time in the library, and compiles faster so. But its copies of inline functions
+# serve the library too, and at -O1 freeing a Buffer would loop over all its values.
+target_compile_options(flatland PRIVATE $<$<CONFIG:Release>:-O2>)

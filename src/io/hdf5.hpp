@@ -19,6 +19,9 @@
 // T below is std::uint8_t, a 32- or 64-bit integer, Row, float or double.
 namespace flatland::io {
 
+/// Makes HDF5 report errors only by its return values, and teaches it h5py's LZF filter.
+void prepare_hdf5();
+
 inline constexpr std::int64_t kFormatVersion = 1;
 inline constexpr std::string_view kCreator = "flatland";
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/parallel.hpp"
 #include "kernels/select.hpp"
 
 namespace flatland {
@@ -28,6 +29,14 @@ class TieOrder {
 };
 
 }  // namespace
+
+Nearest::Nearest(Index queries, Index k) : ids(queries, k), values(queries, k) {
+  // On all threads, since fresh pages are slow.
+  for_blocks(ids.size(), Index{1} << 16, [&](Range block) {
+    std::fill_n(ids.data() + block.begin, block.size(), ~Row{0});
+    std::fill_n(values.data() + block.begin, block.size(), std::numeric_limits<float>::infinity());
+  });
+}
 
 void Shortlist::resume(std::span<const Row> ids, std::span<const float> values) {
   for (size_ = 0; size_ < k_ && values[size_] <= limit_; ++size_) {

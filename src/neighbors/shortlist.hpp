@@ -15,8 +15,7 @@ struct Nearest {
   /// The distance kernel's values.
   Matrix<float> values;
 
-  Nearest(Index queries, Index k)
-      : ids(queries, k, ~Row{0}), values(queries, k, std::numeric_limits<float>::infinity()) {}
+  Nearest(Index queries, Index k);
 
   bool holds(Index query, Row id) const { return std::ranges::count(ids.row(query), id) > 0; }
 };

@@ -65,6 +65,8 @@ time_t patience_for(const std::filesystem::path& file) {
   setrlimit(RLIMIT_CORE, &no_core);
   for (const int stop : {SIGUSR1, SIGTERM}) std::signal(stop, SIG_IGN);
   std::signal(SIGPROF, SIG_DFL);
+  // While the parent starts MPI.
+  io::prepare_hdf5();
 
   for (std::string name = receive_text(socket); !name.empty(); name = receive_text(socket)) {
     const io::Location location = io::Location::parse(name);

@@ -16,9 +16,6 @@ static_assert(std::is_same_v<hid_t, std::int64_t>);
 
 inline constexpr H5Z_filter_t kLzfFilter = 32000;
 
-/// Makes HDF5 report errors only by its return values, and teaches it h5py's LZF filter.
-void prepare_hdf5();
-
 /// Throws "cannot <action> <place>: <HDF5's reason>" for a negative status. Returns the status.
 std::int64_t hdf5_check(std::int64_t status, std::string_view action, std::string_view place);
 
