@@ -30,7 +30,7 @@ INPUTS = [
 ]
 PEERS = {
     "tsne": ["intel-tsne", "opentsne", "fit-sne", "manifolds-tsne"],
-    "umap": ["umap-learn", "umap-learn-adam", "uwot", "manifolds-umap", "torchdr-umap"],
+    "umap": ["umap-learn", "umap-learn-adam", "umap-learn-adam-500", "uwot", "manifolds-umap", "torchdr-umap"],
     "largevis": ["lvish"],
     "trimap": ["trimap"],
     "pacmap": ["pacmap"],
