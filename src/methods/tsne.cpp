@@ -27,8 +27,9 @@ Objective tsne_objective(const Context& context, Neighborhood data, const Method
   };
   Objective objective;
   const kernels::PairLaw attraction{kernels::PairLaw::kCauchy, static_cast<float>(1 / *options.dof)};
+  // Once the exaggeration ends, a point needs its light edges to choose between clusters.
   objective.add<EdgeAttraction>(perplexity_graph(context, std::move(data), options), attraction, exaggeration,
-                                heavy_epochs(*options.epochs));
+                                early_epochs);
   objective.terms.push_back(rows <= kMostExactRows ? exact_student_repulsion(*options.dof)
                                                    : grid_student_repulsion(*options.dof, *options.epochs));
 
