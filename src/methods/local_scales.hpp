@@ -9,8 +9,9 @@ namespace flatland {
 /// the mean distance to the third, fourth and fifth neighbour.
 class LocalScales {
  public:
-  /// The closest neighbours by this measure are chosen from this many more by distance.
-  static constexpr Index kExtraNeighbors = 50;
+  /// The closest neighbours by this measure are chosen from this many more by distance. The packages take
+  /// 50, but in many dimensions that favours lonely rows, whose scales are large.
+  static constexpr Index kExtraNeighbors = 24;
 
   /// Collective.
   LocalScales(const Context& context, const Partition& owners, const Neighbors& neighbors);
