@@ -77,8 +77,10 @@ Index RecallSample::one_way_probes() const {
 SearchPlan RecallSample::plan() const {
   const Index one_way = one_way_probes();
   const Index least = std::max(least_probes(), one_way / 3);
+  // Long lists are of estimates. Where true distances are wanted, that spares measuring the near misses.
+  const Index spared_probes = goal_.budgeted ? 0 : 1;
   const auto is_worth_returns = [&](Index probes) {
-    return (one_way - probes) * points_.cols() >= kWorkOfReturns;
+    return (one_way + spared_probes - probes) * points_.cols() >= kWorkOfReturns;
   };
   if (!is_worth_returns(least) || one_way == data_.centroids.count()) return {one_way};
   const Index listed = std::max(goal_.k, 3 * goal_.judged());
