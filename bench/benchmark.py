@@ -13,6 +13,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from statistics import median
 
 import datasets
 import h5py
@@ -23,28 +24,34 @@ from peers import THREADS, fitted_rows
 HERE = Path(__file__).parent
 RESULTS = HERE / "results.csv"
 COLUMNS = "data job program seconds peak_mib recall trust labels triplets silhouette cpu date".split()
-INPUTS = [
-    *("mnist", "fashion", "mnist-pca50", "fashion-pca50"),
-    *("mnist-1000", "fashion-1000", "mnist-10000", "fashion-10000"),
-    *("glosses-70000", "noise-70000", "patches-70000", "topics-70000", "sheets-1000000"),
-]
-PEERS = {
-    "tsne": ["intel-tsne", "opentsne", "fit-sne", "manifolds-tsne"],
-    "umap": ["umap-learn", "umap-learn-adam", "umap-learn-adam-500", "uwot", "manifolds-umap", "torchdr-umap"],
-    "largevis": ["lvish"],
-    "trimap": ["trimap"],
-    "pacmap": ["pacmap"],
-    "densmap": ["umap-learn-densmap"],
-    "umap-transform": ["umap-learn-transform"],
-    "tsne-transform": ["opentsne-transform"],
-    "neighbors": [
-        *("pynndescent:16", "pynndescent:18", "pynndescent:24"),
-        *("faiss-ivf:8", "faiss-ivf:16", "hnswlib:50", "hnswlib:100"),
-    ],
-    "silhouette": ["scikit-learn"],
+IMAGES = ["mnist", "fashion", "mnist-pca50", "fashion-pca50"]
+SMALL = ["mnist-1000", "fashion-1000", "mnist-10000", "fashion-10000"]
+WIDE = ["glosses-70000", "patches-70000", "topics-70000"]
+INPUTS = [*IMAGES, *SMALL, *WIDE, "noise-70000", "sheets-1000000"]
+# For each job its peers, and the inputs that each runs on unless it is asked for. One input shows that a peer is slow.
+PEERS: dict[str, dict[str, list[str]]] = {
+    "tsne": {"intel-tsne": INPUTS, **{peer: ["mnist-pca50"] for peer in ("opentsne", "fit-sne", "manifolds-tsne")}},
+    "umap": {
+        "umap-learn": INPUTS,
+        "umap-learn-adam": [name for name in INPUTS if name not in SMALL],
+        **{peer: ["mnist-pca50"] for peer in ("uwot", "manifolds-umap")},
+        "torchdr-umap": [],
+    },
+    "largevis": {"lvish": ["mnist", "mnist-1000"]},
+    "trimap": {"trimap": INPUTS},
+    "pacmap": {"pacmap": ["mnist-pca50"]},
+    "densmap": {"umap-learn-densmap": ["mnist-pca50"]},
+    "umap-transform": {"umap-learn-transform": ["mnist"]},
+    "tsne-transform": {"opentsne-transform": ["mnist-pca50"]},
+    "neighbors": {
+        **{f"pynndescent:{effort}": ["mnist", "fashion", *WIDE] for effort in (16, 18, 20, 24)},
+        **{peer: ["glosses-70000"] for peer in ("faiss-ivf:16", "hnswlib:50")},
+    },
+    "silhouette": {"scikit-learn": ["mnist"]},
 }
 
-SHORT_RUN_SECONDS = 5
+SHORT_RUN_SECONDS = 10
+SHORT_RUN_REPEATS = 3
 
 Row = dict[str, object]
 
@@ -65,15 +72,16 @@ class Bench:
         return self.work / "out" / f"{data}-{job}-{program}.{'h5' if program == 'flatland' else 'npy'}"
 
     def time_flatland(self, *arguments: str | Path) -> Row:
-        """A short run is repeated and the second counts, since the peers are warm too."""
+        """A short run is repeated and the median counts: the first is cold, and the peers are warm."""
         command = ["time", "-f", "%M", self.flatland, *arguments, "--threads", str(THREADS)]
-        for _ in range(2):
+        seconds = []
+        for _ in range(SHORT_RUN_REPEATS):
             start = time.perf_counter()
             finished = subprocess.run(command, check=True, capture_output=True, text=True)
-            seconds = time.perf_counter() - start
-            if seconds > SHORT_RUN_SECONDS:
+            seconds.append(time.perf_counter() - start)
+            if seconds[0] > SHORT_RUN_SECONDS:
                 break
-        return {"seconds": round(seconds, 2), "peak_mib": int(finished.stderr.split()[-1]) // 1024}
+        return {"seconds": round(median(seconds), 2), "peak_mib": int(finished.stderr.split()[-1]) // 1024}
 
     def run_flatland(self, job: str, source: Path, out: Path) -> Row:
         if job == "neighbors":
@@ -133,22 +141,30 @@ def store(row: Row) -> None:
         writer.writerows(rows[key] for key in sorted(rows))
 
 
+def programs_for(data: str, job: str, options: argparse.Namespace) -> list[str]:
+    if options.programs:
+        return [program for program in ["flatland", *PEERS[job]] if program in options.programs]
+    peers = [peer for peer, inputs in PEERS[job].items() if data in inputs]
+    if not peers and options.data and options.jobs:  # a row that was asked for gets the fastest peer
+        peers = list(PEERS[job])[:1]
+    return ["flatland", *peers] if peers else []
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", nargs="+", default=INPUTS, help="names from datasets.py")
-    parser.add_argument("--jobs", nargs="+", default=list(PEERS), choices=PEERS)
-    parser.add_argument("--programs", nargs="+", help="flatland or peers; all of them by default")
+    parser.add_argument("--data", nargs="+", help="names from datasets.py")
+    parser.add_argument("--jobs", nargs="+", choices=PEERS)
+    parser.add_argument("--programs", nargs="+", help="flatland or peers; by default those that PEERS lists")
     parser.add_argument("--flatland", type=Path, default=HERE.parent / "build/flatland")
     parser.add_argument("--work", type=Path, required=True, help="holds the peers, the data and the maps")
     options = parser.parse_args()
     bench = Bench(options.work, options.flatland)
-    for data in options.data:
-        for job in options.jobs:
-            for program in ["flatland", *PEERS[job]]:
-                if options.programs is None or program in options.programs:
-                    row = bench.measure(data, job, program)
-                    print(*row.values(), flush=True)
-                    store(row)
+    for data in options.data or INPUTS:
+        for job in options.jobs or PEERS:
+            for program in programs_for(data, job, options):
+                row = bench.measure(data, job, program)
+                print(*row.values(), flush=True)
+                store(row)
 
 
 if __name__ == "__main__":

@@ -98,7 +98,6 @@ def sklearn_silhouette(points: np.ndarray, labels: np.ndarray) -> Any:
 PYTHON_PEERS: dict[str, Callable[..., Any]] = {
     "umap-learn": partial(fit_transform, "umap", "UMAP"),
     "umap-learn-adam": partial(fit_transform, "umap", "UMAP", compatibility_layout=False),
-    "umap-learn-adam-500": partial(fit_transform, "umap", "UMAP", compatibility_layout=False, n_epochs=500),
     "umap-learn-densmap": partial(fit_transform, "umap", "UMAP", densmap=True),
     "manifolds-umap": partial(fit_transform, "manifolds_rs", "UMAP"),
     "manifolds-tsne": partial(fit_transform, "manifolds_rs", "TSNE", approx="qd"),

@@ -21,7 +21,7 @@ METHODS = {
 }
 EQUAL_RECALL = 0.005
 # These get a row of their own, beside that of the fastest peer at its defaults.
-NOT_AT_DEFAULTS = {"umap-learn-adam", "umap-learn-adam-500"}
+NOT_AT_DEFAULTS = {"umap-learn-adam"}
 
 Result = dict[str, str]
 Pair = tuple[Result, Result]
