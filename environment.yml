@@ -4,11 +4,11 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - c-compiler
-  - cxx-compiler
+  - gcc>=16
+  - gxx>=16
   # For ar, which the compilers do not bring.
   - binutils
-  - cmake>=3.25
+  - cmake>=4.4
   - ninja
   - pkg-config
   # Unless it is named, the solver picks MPICH.

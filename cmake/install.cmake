@@ -9,7 +9,7 @@ list(TRANSFORM library_rooms PREPEND flatland_)
 add_library(flatland_library INTERFACE)
 add_library(flatland::flatland ALIAS flatland_library)
 set_target_properties(flatland_library PROPERTIES EXPORT_NAME flatland)
-target_compile_features(flatland_library INTERFACE cxx_std_20)
+target_compile_features(flatland_library INTERFACE cxx_std_23)
 target_link_libraries(flatland_library INTERFACE ${library_rooms} Eigen3::Eigen MPI::MPI_CXX)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/flatland)

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(flatland_example LANGUAGES CXX)
 
 find_package(flatland REQUIRED)

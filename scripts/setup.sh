@@ -31,13 +31,20 @@ install_from_debian() {
     "${missing[@]}" >/dev/null
 }
 
+# Debian 12's own compiler and CMake are too old.
+has_toolchain() {
+  local compiler cmake
+  compiler=$("${CXX:-c++}" -dumpversion 2>/dev/null) && cmake=$(cmake --version 2>/dev/null) || return 1
+  ((${compiler%%.*} >= 16)) && printf '%s\n' "cmake version 4.4" "${cmake%%$'\n'*}" | sort --check=quiet --version-sort
+}
+
 # rerun_in_conda COMMAND...   returns only if there is no conda
 rerun_in_conda() {
   local conda prefix=$PWD/build-env
   conda=$(type -P micromamba mamba conda | head -n 1) || true
   [[ -n $conda ]] || return 0
   if ! cmp -s environment.yml "$prefix/environment.yml"; then
-    say "Debian's packages are out of reach; installing conda-forge's into build-env/"
+    say "GCC 16, CMake 4.4 or Debian's packages are out of reach; installing conda-forge's into build-env/"
     # An earlier build would remember the other compiler and libraries.
     rm -rf "$prefix" build/CMakeCache.txt build/CMakeFiles
     CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$conda" env create --quiet --prefix "$prefix" --file environment.yml
@@ -52,12 +59,12 @@ provide() {
   read -ra purposes <<<"$1"
   shift
   [[ -z ${FLATLAND_NO_INSTALL:-} ]] || return 0
-  install_from_debian "${purposes[@]}" && return
+  has_toolchain && install_from_debian "${purposes[@]}" && return
   rerun_in_conda "$@"
   cat >&2 <<END
-flatland needs libraries that this script may not install. Do one of these, and run it again:
-  - on Debian, as root: apt-get install $(missing_packages "${purposes[@]}" | xargs)
-  - without root: put micromamba, mamba or conda on the PATH
+flatland needs GCC 16, CMake 4.4 and libraries that this script could not provide. Do one of these, and run it again:
+  - on Debian, with those two on the PATH, as root: apt-get install $(missing_packages "${purposes[@]}" | xargs)
+  - anywhere, without root: put micromamba, mamba or conda on the PATH
   - with your own libraries (see docs/cluster.md): set FLATLAND_NO_INSTALL=1
 END
   exit 1

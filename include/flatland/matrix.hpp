@@ -25,7 +25,11 @@ class MatrixView {
   std::span<T> values() const { return {data_, static_cast<std::size_t>(size())}; }
   MatrixView slice(Index first, Index count) const { return {data_ + first * cols_, count, cols_}; }
 
-  operator MatrixView<const T>() const requires(!std::is_const_v<T>) { return {data_, rows_, cols_}; }
+  operator MatrixView<const T>() const
+    requires(!std::is_const_v<T>)
+  {
+    return {data_, rows_, cols_};
+  }
 
  private:
   T* data_ = nullptr;

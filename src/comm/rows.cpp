@@ -40,7 +40,7 @@ Buffer<Row> RowRoute::readers() const {
 
 Buffer<Row> numbers_of(Range rows) {
   Buffer<Row> numbers(rows.size());
-  std::iota(numbers.begin(), numbers.end(), static_cast<Row>(rows.begin));
+  std::ranges::iota(numbers, static_cast<Row>(rows.begin));
   return numbers;
 }
 

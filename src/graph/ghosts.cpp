@@ -18,8 +18,9 @@ void bring_to_caches(std::span<const float> map) {
   for_blocks(thread_count(), 1, [&](Range /*thread*/) {
     // The processor would drop most of so many prefetches.
     const volatile float* values = map.data();
-    for (std::size_t at = 0; at < map.size(); at += kValuesInLine)
+    for (std::size_t at = 0; at < map.size(); at += kValuesInLine) {
       [[maybe_unused]] const float value = values[at];
+    }
   });
 }
 

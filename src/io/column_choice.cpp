@@ -43,7 +43,7 @@ Range find_stretch(std::string_view item, const Texts& names, Index count, const
 
 std::vector<Index> find_columns(std::string_view list, const Texts& names, Index count,
                                 const std::string& place) {
-  const bool is_one_name = std::ranges::find(names, list) != names.end();
+  const bool is_one_name = std::ranges::contains(names, list);
   const std::vector<Cell> items = is_one_name ? std::vector{Cell{list}} : split_cells(list, ',', kMaxColumns);
   std::vector<Index> columns;
   for (const Cell& item : items) {
@@ -58,7 +58,7 @@ std::vector<Index> find_columns(std::string_view list, const Texts& names, Index
 std::vector<Index> chosen_columns(const InputOptions& options, const Texts& names, Index count,
                                   const std::string& place) {
   std::vector<Index> columns(count);
-  std::iota(columns.begin(), columns.end(), 0);
+  std::ranges::iota(columns, 0);
   if (options.columns) columns = find_columns(*options.columns, names, count, place);
   if (options.exclude) {
     const std::vector<Index> excluded = find_columns(*options.exclude, names, count, place);

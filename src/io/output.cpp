@@ -34,7 +34,7 @@ bool is_own_file(const fs::path& file, std::string_view own_start) {
   const std::string head = bytes_at(file, 0);
   if (!own_start.empty() && head.starts_with(own_start)) return true;
   const std::string tail = bytes_at(file, std::max<Index>(0, size - kSignatureReach));
-  return head.find(kSignature) != std::string::npos || tail.find(kSignature) != std::string::npos;
+  return head.contains(kSignature) || tail.contains(kSignature);
 }
 
 void refuse_loss(const fs::path& file, const std::vector<std::string>& inputs, std::string_view own_start) {

@@ -30,7 +30,7 @@ constexpr auto kMisleadingEndings = std::to_array<std::string_view>(
 
 auto writer_for(const std::filesystem::path& file) {
   const std::string ending = lowercase(file.extension().string());
-  if (std::ranges::count(kMisleadingEndings, ending) > 0) {
+  if (std::ranges::contains(kMisleadingEndings, ending)) {
     fail<UsageError>("cannot write {}: choose from .h5, .h5ad, .npy, .csv and .tsv", file.string());
   }
   const auto format = std::ranges::find(kOutputFormats, ending, &OutputFormat::ending);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "comm/rows.hpp"
 
@@ -42,8 +43,7 @@ RecallSample::RecallSample(const Context& context, const Bucketed& data, const S
       pairs_.push_back({query, truth_.ids(query, at), truth_.values(query, at)});
     }
   }
-  std::vector<Row> neighbors(pairs_.size());
-  std::ranges::transform(pairs_, neighbors.begin(), &TruePair::neighbor);
+  const auto neighbors = pairs_ | std::views::transform(&TruePair::neighbor) | std::ranges::to<std::vector>();
   neighbor_buckets_ = data.buckets_of(context.comm, neighbors);
 }
 
@@ -172,7 +172,7 @@ double RecallSample::recall_of(const Nearest& nearest) const {
     const auto true_ids = truth_.ids.row(query).first(k);
     for (Index at = 0; at < k; ++at) {
       const bool ties_with_last = nearest.values(row, at) == truth_.values(query, k - 1);
-      found += ties_with_last || std::ranges::count(true_ids, nearest.ids(row, at)) > 0 ? 1 : 0;
+      found += ties_with_last || std::ranges::contains(true_ids, nearest.ids(row, at)) ? 1 : 0;
     }
   }
   return static_cast<double>(context_.comm.sum(found)) / static_cast<double>(points_.rows() * k);

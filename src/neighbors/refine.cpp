@@ -96,9 +96,8 @@ class Measurer {
       distances(space_.metric.kernel, space_.points.row(row), is_own ? space_.points.view() : remote, places_,
                 measured_.data());
       for (std::size_t at = 0; at < chosen_.size(); ++at)
-        list.offer(1, sort_space_, [&](Index /*first*/) {
-          return Shortlist::Candidate{chosen_[at], measured_[at]};
-        });
+        list.offer(1, sort_space_,
+                   [&](Index /*first*/) { return Shortlist::Candidate{chosen_[at], measured_[at]}; });
     }
     list.finish(nearest.ids.row(row), nearest.values.row(row), sort_space_);
   }

@@ -27,7 +27,7 @@ std::vector<Measure> choose_measures(const MeasureOptions& options, bool has_lab
   const std::vector<std::string> names = named_measures(options);
   std::vector<Measure> chosen;
   for (const Measure& measure : quality::measures()) {
-    const bool named = std::ranges::find(names, measure.name) != names.end();
+    const bool named = std::ranges::contains(names, measure.name);
     const bool lacks_labels = measure.needs == Needs::kLabels && !has_labels;
     const bool lacks_points = measure.needs == Needs::kPoints && !has_points;
     if (named && lacks_labels) fail<UsageError>("{} needs labels, and there are none", measure.name);
@@ -127,7 +127,7 @@ Scorer::Scorer(MPI_Comm comm, const Labels& labels, std::optional<Points> points
   const Context context(state_->comm, options, observer);
   const Phase phase(context, "reference");
   if (!labels.empty()) take_labels(context.comm, labels, reference);
-  if (!points || std::ranges::count(state_->measures, Needs::kPoints, &Measure::needs) == 0) return;
+  if (!points || !std::ranges::contains(state_->measures, Needs::kPoints, &Measure::needs)) return;
   if (options.per_point) search_all_rows(context, *points, reference);
   reference.points.emplace(make_space(context, std::move(*points), options));
 }

@@ -77,7 +77,7 @@ struct PanelGrid {
 /// Where everything goes: the title, the maps with their legend to the right, the charts, and the footnote.
 struct Sheet {
   Sheet(const Figure& figure, const Coloring& coloring) {
-    const auto any_map_has = [&](std::string Map::*text) {
+    const auto any_map_has = [&](std::string Map::* text) {
       return std::ranges::any_of(figure.maps, [&](const Map& map) { return !(map.*text).empty(); });
     };
     title_height = any_map_has(&Map::title) ? kHeadingLine : 0;

@@ -14,7 +14,7 @@ std::string take_string(gchar* text) {
 
 bool is_plain_word(std::string_view word) {
   return !word.empty() && std::ranges::all_of(word, [](char letter) {
-    return g_ascii_isalnum(letter) || std::string_view("_-+=.,:/").find(letter) != std::string_view::npos;
+    return g_ascii_isalnum(letter) || std::string_view("_-+=.,:/").contains(letter);
   });
 }
 
@@ -22,8 +22,7 @@ bool is_plain_word(std::string_view word) {
 
 std::string printable(std::string_view text) {
   std::string line(text);
-  std::ranges::replace_if(
-      line, [](char letter) { return g_ascii_iscntrl(letter); }, ' ');
+  std::ranges::replace_if(line, [](char letter) { return g_ascii_iscntrl(letter); }, ' ');
   return take_string(g_utf8_make_valid(line.c_str(), -1));
 }
 

@@ -1,5 +1,5 @@
 # The kernels and their tests alone, without MPI, for scripts/test-arm to cross-compile.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(flatland_kernels LANGUAGES CXX)
 cmake_path(SET PROJECT_SOURCE_DIR NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../..)
 

@@ -45,7 +45,7 @@ TEST_CASE("letters reach ranks that do not expect them, in pieces and round afte
     for (int round = 0; round < 20; ++round) {
       const auto letter = [&](int from, int to) {
         std::vector<double> values(Random(round, "test").at(from).at(to).below(2) * (7 + from));
-        std::iota(values.begin(), values.end(), 100 * round + 10 * to);
+        std::ranges::iota(values, 100 * round + 10 * to);
         return values;
       };
       Letters<double> sent;

@@ -190,7 +190,7 @@ TEST_CASE("odd maps and odd text are drawn in every format, and signed") {
       figure.size = 100;
       const std::string bytes = draw(alone(), figure, format_of(ending));
       CHECK(bytes.starts_with(start));
-      CHECK(bytes.find("<script") == std::string::npos);
+      CHECK(!bytes.contains("<script"));
       const std::size_t signature = bytes.find(io::kSignature);
       CHECK(std::min(signature, bytes.size() - signature) < 200);
     }

@@ -80,7 +80,7 @@ void assign_item(Argument& argument, std::string_view item) {
 /// Levenshtein's distance.
 std::size_t edits_between(std::string_view from, std::string_view to) {
   std::vector<std::size_t> edits(to.size() + 1);
-  std::iota(edits.begin(), edits.end(), 0);
+  std::ranges::iota(edits, 0);
   for (const char letter : from) {
     std::size_t diagonal = edits[0]++;
     for (std::size_t at = 1; at <= to.size(); ++at) {
@@ -148,7 +148,7 @@ void Argument::assign(std::string_view value) {
     *automatic = value == "auto";
     if (*automatic) return;
   }
-  while (splits_at_commas && value.find(',') != std::string_view::npos) {
+  while (splits_at_commas && value.contains(',')) {
     assign_item(*this, value.substr(0, value.find(',')));
     value.remove_prefix(value.find(',') + 1);
   }

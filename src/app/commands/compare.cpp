@@ -51,7 +51,7 @@ class CompareCommand : public Command {
 
  private:
   std::vector<PlannedMap> plan_maps() {
-    if (baseline_ && std::ranges::count(methods_, "pca") == 0) methods_.emplace_back("pca");
+    if (baseline_ && !std::ranges::contains(methods_, "pca")) methods_.emplace_back("pca");
     std::vector<PlannedMap> maps;
     for (const std::string& name : methods_) {
       if (std::ranges::count(methods_, name) > 1) fail<UsageError>("--methods names {} twice", name);

@@ -60,7 +60,7 @@ void MapArguments::prepare_checkpoint(const Comm& comm, const std::vector<std::f
   const auto whole_name = [](const auto& file) { return weakly_canonical(std::filesystem::absolute(file)); };
   const std::vector<std::filesystem::path> saved{*checkpoint, io::CheckpointFiles::search_file(*checkpoint)};
   for (const auto& file : saved) {
-    if (std::ranges::count(outputs, whole_name(file), whole_name) > 0) {
+    if (std::ranges::contains(outputs, whole_name(file), whole_name)) {
       fail<UsageError>("{} cannot be both the checkpoint and an output", file.string());
     }
   }

@@ -98,7 +98,7 @@ void agree_on_instruction_set(const Comm& world) {
   std::vector<std::int64_t> candidates = own;
   world.broadcast(candidates);
   for (const std::int64_t set : candidates) {
-    if (world.any(std::ranges::find(own, set) == own.end())) continue;
+    if (world.any(!std::ranges::contains(own, set))) continue;
     kernels::use_instruction_set(set);
     return;
   }

@@ -17,7 +17,7 @@ using quality::CurveFit;
 struct FitForm {
   std::string_view name;
   std::string_view formula;
-  std::optional<CurveFit> SweepCurve::*fit;
+  std::optional<CurveFit> SweepCurve::* fit;
 };
 
 constexpr std::array<FitForm, 2> kFitForms{{{"exponential", "a*exp(-b*x)+c", &SweepCurve::exponential},

@@ -16,7 +16,7 @@ std::vector<MeasureInfo> measures_taken(const std::vector<SweptInput>& inputs) {
   std::vector<MeasureInfo> infos = measure_infos();
   std::erase_if(infos, [&](const MeasureInfo& info) {
     return std::ranges::none_of(inputs, [&](const SweptInput& input) {
-      return std::ranges::count(input.runs.front().scores.measures, info.name, &Score::name) > 0;
+      return std::ranges::contains(input.runs.front().scores.measures, info.name, &Score::name);
     });
   });
   return infos;

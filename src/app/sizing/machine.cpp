@@ -38,7 +38,7 @@ std::vector<double> control_group_limits() {
   std::ifstream groups("/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
     const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":memory:") == std::string::npos) continue;
+    if (!unified && !line.contains(":memory:")) continue;
     std::filesystem::path folder = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
     for (const auto& step : std::filesystem::path(line.substr(line.find('/')))) {
       folder /= step.relative_path();

@@ -10,7 +10,7 @@ namespace {
 
 /// Rows for each second, against those of the study's first run. NaN for a phase that took no time.
 double speedup_of(const TimedRun& first, const TimedRun& run, std::string_view phase,
-                  double PhaseLoad::*time) {
+                  double PhaseLoad::* time) {
   const double before = first.phase(phase).*time;
   const double now = run.phase(phase).*time;
   return before > 0 && now > 0 ? before / now * run.rows / first.rows : NAN;

@@ -8,7 +8,7 @@
 namespace flatland::app {
 namespace {
 
-Growth fit_load(std::span<const TimedRun> runs, std::string_view phase, double PhaseLoad::*load,
+Growth fit_load(std::span<const TimedRun> runs, std::string_view phase, double PhaseLoad::* load,
                 unsigned terms) {
   std::vector<Observation> observations;
   for (const TimedRun& run : runs) observations.push_back({run.rows, run.ranks, run.phase(phase).*load});
@@ -42,7 +42,7 @@ TimeModel::TimeModel(std::span<const TimedRun> runs) {
   constexpr unsigned kByRows = Growth::kShared | Growth::kReplicated | Growth::kFixed;
   for (const TimedRun& run : runs) {
     for (const PhaseLoad& phase : run.phases) {
-      if (phase.name == TimedRun::kTotal || std::ranges::count(phases_, phase.name, &PhaseModel::name) > 0)
+      if (phase.name == TimedRun::kTotal || std::ranges::contains(phases_, phase.name, &PhaseModel::name))
         continue;
       phases_.push_back(
           {phase.name, fit_load(runs, phase.name, &PhaseLoad::cpu_seconds, kByRows),

@@ -85,7 +85,7 @@ class RowParser {
       refuse_cell(record, column, fmt::format("is {}, a missing value", excerpt(cell.raw)));
     std::string advice =
         fmt::format("if the column is no feature, pass --labels {0} or --exclude {0}", column + 1);
-    if (cell.raw.find(layout_.decimal == '.' ? ',' : '.') != std::string::npos) {
+    if (cell.raw.contains(layout_.decimal == '.' ? ',' : '.')) {
       advice = fmt::format("the decimal mark is '{}' (see --decimal), and thousands must not be separated",
                            layout_.decimal);
     } else if (layout_.names.empty() && record.start.line == layout_.start.line) {
@@ -168,7 +168,7 @@ Contents read_csv(const Request& request) {
   check_head(request, layout, features);
   TableRows table = read_table(request.comm(), file, layout, roles);
   Contents contents{std::move(table.points)};
-  if (std::ranges::count(roles, Role::kLabel) > 0) contents.labels = std::move(table.labels);
+  if (std::ranges::contains(roles, Role::kLabel)) contents.labels = std::move(table.labels);
   contents.row_names = std::move(table.names);
   contents.is_final = true;
   check_body(request, layout, features, contents);

@@ -54,7 +54,7 @@ EdgeSyntax find_edge_syntax(const TextFile& file, const InputOptions& options) {
   if (first == file.head().end()) fail("{} has no edges", file.name());
   EdgeSyntax syntax;
   for (const char delimiter : {',', ';', '\t'}) {
-    if (first->text.find(delimiter) != std::string::npos) syntax.delimiter = delimiter;
+    if (first->text.contains(delimiter)) syntax.delimiter = delimiter;
   }
   const std::vector<Cell> cells = split_cells(first->text, syntax.delimiter, 4);
   if (cells.size() != 2 && cells.size() != 3) {
@@ -114,7 +114,7 @@ std::vector<Row> numbered_nodes(const Comm& comm, const std::vector<EdgeBlock>& 
 Labels encode_nodes(const Comm& comm, Texts listed, std::size_t numbered) {
   if (comm.any(listed.size() > numbered)) return encode_labels(comm, listed);
   Labels nodes{std::vector<std::int32_t>(numbered), std::move(listed)};
-  std::iota(nodes.codes.begin(), nodes.codes.end(), 0);
+  std::ranges::iota(nodes.codes, 0);
   return nodes;
 }
 

@@ -64,7 +64,7 @@ std::string find_named_column(const Hdf5Reader& file, const std::string& name, c
 std::optional<std::string> usual_labels(const Hdf5Reader& file, const std::string& matrix) {
   // A map that was added to an AnnData file records which of its columns were the labels.
   const std::string drawn_with = find_attribute<std::string>(file.attributes(), "labels").value_or("labels");
-  const bool is_column = drawn_with.find('/') == std::string::npos;
+  const bool is_column = !drawn_with.contains('/');
   return first_present(file, {matrix.substr(0, matrix.rfind('/') + 1) + "labels", "/labels",
                               "/obs/" + (is_column ? drawn_with : "labels"), "/obs/labels", "/obs/label"});
 }

@@ -47,7 +47,7 @@ RawArray read_idx_header(ByteStream& stream) {
 std::optional<std::filesystem::path> idx_label_file(const std::filesystem::path& images) {
   std::string name = images.filename().string();
   for (const auto& [from, to] : {std::pair{"images"sv, "labels"sv}, std::pair{"idx3"sv, "idx1"sv}}) {
-    if (name.find(from) == std::string::npos) return std::nullopt;
+    if (!name.contains(from)) return std::nullopt;
     name.replace(name.find(from), from.size(), to);
   }
   const std::filesystem::path labels = images.parent_path() / name;

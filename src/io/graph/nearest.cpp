@@ -82,9 +82,8 @@ Neighbors nearest_in_square(const Context& context, const Points& distances, Ind
   const Random ties = context.random("ties");
   const auto list = [&](Index row, std::vector<Candidate>& candidates) {
     const Random of_row = ties.at(first + row);
-    for_stored(distances, row, [&](Row col, double value) {
-      candidates.push_back({value, of_row.at(col).bits(), col});
-    });
+    for_stored(distances, row,
+               [&](Row col, double value) { candidates.push_back({value, of_row.at(col).bits(), col}); });
   };
   return keep_nearest(comm, distances.rows(), count, place, list);
 }

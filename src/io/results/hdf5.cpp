@@ -34,7 +34,7 @@ std::vector<Index> as_integers(const std::vector<std::string>& names) {
 void write_labels(const Comm& comm, Hdf5Writer& file, const Labels& labels) {
   if (labels.empty()) return;
   const std::vector<Index> integers = as_integers(labels.names);
-  if (comm.any(std::ranges::count(labels.codes, Labels::kMissing) > 0) || integers.empty()) {
+  if (comm.any(std::ranges::contains(labels.codes, Labels::kMissing)) || integers.empty()) {
     file.write<std::int32_t>("/labels", labels.codes);
     file.write_text("/label_names", on_root(comm, labels.names));
     return;

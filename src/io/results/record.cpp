@@ -16,7 +16,7 @@ void write_cost(Hdf5Writer& file, const PhaseCost& phase, std::string_view name,
 
 template <class T>
 void read_cost(const Hdf5Reader& file, StoredRecord::Phase& phase, std::string_view name,
-               T PhaseCost::*member) {
+               T PhaseCost::* member) {
   const std::string path = fmt::format("/run/{}/{}", phase.name, name);
   if (!file.has(path)) return;
   const Matrix<T> values = file.read<T>(path);

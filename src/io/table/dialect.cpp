@@ -63,7 +63,7 @@ MarkUse use_of_mark(const TableLayout& layout, char mark) {
   MarkUse use;
   for (const SampleRow& row : layout.sample) {
     for (const Cell& cell : row.cells) {
-      if (cell.raw.find(mark) == std::string::npos || !parse_number(cell.raw, mark)) continue;
+      if (!cell.raw.contains(mark) || !parse_number(cell.raw, mark)) continue;
       if (use.count++ == 0) use.example = fmt::format("line {} holds {}", row.start.line, excerpt(cell.raw));
       use.is_certain |= !may_group_thousands(cell.raw, mark);
     }

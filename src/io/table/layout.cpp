@@ -122,7 +122,7 @@ bool names_identifiers(std::string_view name) {
   const std::string plain = plain_name(name);
   const bool ends_in_camel_case =
       name.size() > 2 && name[name.size() - 3] >= 'a' && (name.ends_with("Id") || name.ends_with("ID"));
-  return std::ranges::find(kNames, plain) != kNames.end() || plain.ends_with("_id") || ends_in_camel_case;
+  return std::ranges::contains(kNames, plain) || plain.ends_with("_id") || ends_in_camel_case;
 }
 
 bool names_labels(std::string_view name) {
@@ -130,8 +130,7 @@ bool names_labels(std::string_view name) {
       {"label", "labels", "class", "classes", "target", "category", "cluster", "species", "group",
        "cell_type", "celltype", "digit", "outcome", "diagnosis"});
   const std::string plain = plain_name(name);
-  return std::ranges::find(kNames, plain) != kNames.end() || plain.ends_with("_label") ||
-         plain.ends_with("_class");
+  return std::ranges::contains(kNames, plain) || plain.ends_with("_label") || plain.ends_with("_class");
 }
 
 }  // namespace flatland::io

@@ -18,7 +18,7 @@ class RoleChooser {
 
   const std::vector<Role>& roles() const { return roles_; }
   const std::vector<Index>& open() const { return open_; }
-  bool has(Role role) const { return std::ranges::find(roles_, role) != roles_.end(); }
+  bool has(Role role) const { return std::ranges::contains(roles_, role); }
 
   template <class Test>
   void give_all(Role role, Test test) {
@@ -63,7 +63,7 @@ class RoleChooser {
                          std::mem_fn(&std::string::empty));
     if (is_first && is_named_counter(column)) return true;
     if (names_identifiers(name(column))) return cells.is_text() || cells.is_whole();
-    return std::ranges::find(kWeakNames, lowercase(name(column))) != kWeakNames.end() &&
+    return std::ranges::contains(kWeakNames, lowercase(name(column))) &&
            (cells.is_text() || cells.is_whole()) && cells.is_all_distinct();
   }
 

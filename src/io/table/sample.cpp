@@ -16,7 +16,7 @@ bool is_formatted_number(std::string_view text) {
   const std::size_t last = text.find_last_of(kDigits);
   const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
   const auto is_grouping = [](unsigned char c) {
-    return c >= 0x80 || std::string_view("0123456789.,' ").find(char(c)) != std::string::npos;
+    return c >= 0x80 || std::string_view("0123456789.,' ").contains(char(c));
   };
   const std::string_view suffix = text.substr(last + 1);
   const bool is_unit = suffix.starts_with(' ') && suffix.size() <= kLongestUnit + 1;
@@ -28,7 +28,7 @@ bool is_formatted_number(std::string_view text) {
 }  // namespace
 
 std::optional<double> any_number(const Cell& cell) {
-  return cell.number(cell.raw.find(',') == std::string::npos ? '.' : ',');
+  return cell.number(cell.raw.contains(',') ? ',' : '.');
 }
 
 bool is_plain_integer(const Cell& cell) {
@@ -41,7 +41,7 @@ bool is_empty_row(std::string_view record, char delimiter) {
   const auto is_filler = [&](char character) {
     return character == delimiter || character == ' ' || character == '"';
   };
-  return std::ranges::all_of(record, is_filler) && record.find(delimiter) != std::string::npos;
+  return std::ranges::all_of(record, is_filler) && record.contains(delimiter);
 }
 
 bool is_comment(std::string_view record) {

@@ -29,7 +29,7 @@ std::optional<double> parse_number(std::string_view text, char decimal) {
 bool means_missing(std::string_view text) {
   static constexpr auto kWords =
       std::to_array<std::string_view>({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"});
-  return std::ranges::find(kWords, text) != kWords.end();
+  return std::ranges::contains(kWords, text);
 }
 
 std::string csv_text(std::string_view text) {

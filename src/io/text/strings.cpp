@@ -44,8 +44,7 @@ std::string excerpt(std::string_view text) {
   const auto continues_character = [](unsigned char byte) { return (byte & 0xc0U) == 0x80; };
   while (length > 0 && length < text.size() && continues_character(text[length])) --length;
   std::string shown = as_utf8(text.substr(0, length));
-  std::ranges::replace_if(
-      shown, [](unsigned char byte) { return byte < ' '; }, ' ');
+  std::ranges::replace_if(shown, [](unsigned char byte) { return byte < ' '; }, ' ');
   return fmt::format("'{}{}'", shown, length < text.size() ? "..." : "");
 }
 

@@ -84,9 +84,8 @@ TextPosition TextFile::find_start(ByteStream& stream) {
   if (first.starts_with("PK\x03\x04")) {
     fail("{} is a zip archive, as .xlsx, .ods and .npz files are: save the data as CSV or .npy", name_);
   }
-  if (first.find('\0') != std::string::npos)
-    fail("{} is neither text nor a format that flatland knows", name_);
-  if (first.find('\n') == std::string::npos && first.find('\r') < first.size() - 1) syntax_.terminator = '\r';
+  if (first.contains('\0')) fail("{} is neither text nor a format that flatland knows", name_);
+  if (!first.contains('\n') && first.find('\r') < first.size() - 1) syntax_.terminator = '\r';
   const std::string_view byte_order_mark = "\xef\xbb\xbf";
   return {first.starts_with(byte_order_mark) ? std::ssize(byte_order_mark) : 0, 1};
 }

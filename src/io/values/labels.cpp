@@ -85,8 +85,7 @@ Texts texts_of(const Points& numbers, const std::string& place) {
 
 void respell_whole_numbers(const Comm& comm, Texts& texts) {
   const auto is_whole_float = [](const std::string& text) {
-    const std::optional<double> number =
-        text.find('.') == std::string::npos ? std::nullopt : parse_number(text);
+    const std::optional<double> number = text.contains('.') ? parse_number(text) : std::nullopt;
     return text.empty() || (number && is_whole_number(*number));
   };
   if (comm.any(!std::ranges::all_of(texts, is_whole_float))) return;

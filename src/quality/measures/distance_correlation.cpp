@@ -71,8 +71,7 @@ Score distance_correlation(Subject& subject) {
   if (std::isnan(terms[0])) return undefined("all distances are equal, in the data or on the map");
   Score score = exact(terms[0]);
   if (!pairs.complete) {
-    std::ranges::replace_if(
-        terms, [](double term) { return std::isnan(term); }, 0.0);
+    std::ranges::replace_if(terms, [](double term) { return std::isnan(term); }, 0.0);
     score.sample = map.rows();
     score.standard_error = estimate(std::span(terms).subspan(1), kEndless).standard_error;
   }

@@ -19,7 +19,7 @@ Matrix<float> searched_recalls(Subject& subject) {
   Matrix<float> recalls(own.size(), 1);
   for_rows(own.size(), [&](Index at) {
     const auto is_true = [&](const MapTree::Neighbor& neighbor) {
-      return std::ranges::find(truth.row(at), neighbor.row) != truth.row(at).end();
+      return std::ranges::contains(truth.row(at), neighbor.row);
     };
     const auto kept = std::ranges::count_if(tree.nearest(rows[at], truth.cols()), is_true);
     recalls(at, 0) = static_cast<float>(kept) / static_cast<float>(truth.cols());
