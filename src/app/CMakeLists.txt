@@ -13,3 +13,5 @@ set_target_properties(flatland PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BIN
 # The program spends its time in the library, and compiles faster so. But its copies of inline functions
 # serve the library too, and at -O1 freeing a Buffer would loop over all its values.
 target_compile_options(flatland PRIVATE $<$<CONFIG:Release>:-O2>)
+# A node or a Debian system may have an older C++ library than the compiler that built the program.
+target_link_options(flatland PRIVATE -static-libstdc++)

@@ -31,6 +31,7 @@ std::vector<Gaussian> student_as_gaussians(double dof, double reach) {
   const double step = 1.04 / std::sqrt(std::max(dof, 1.0));
   const double least = 0.02 * dof / (1 + reach * reach);
   std::vector<Gaussian> mixture;
+  // NOLINTNEXTLINE(bugprone-float-loop-counter): a geometric series, in which one term more does no harm.
   for (double s = dof + 3 * std::sqrt(dof) + 1; s > least; s *= std::exp(-step)) {
     const double weight = step * std::exp(dof * std::log(s) - s) / std::tgamma(dof);
     if (weight < 1e-12) break;

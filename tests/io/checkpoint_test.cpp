@@ -12,8 +12,10 @@ namespace flatland::io {
 namespace {
 
 constexpr std::string_view kKeptCheckpoint = FLATLAND_SOURCE_DIR "/tests/io/data/checkpoint-v1.h5";
-const Attributes kKeptJob{
-    {"input_checksum", "0123456789abcdef"}, {"seed", std::int64_t{42}}, {"umap.min_dist", 0.1}};
+Attributes kept_job() {
+  return {{"input_checksum", "0123456789abcdef"}, {"seed", std::int64_t{42}}, {"umap.min_dist", 0.1}};
+}
+
 constexpr Index kKeptRows = 7;
 
 /// first, first + 1, ... in rows.
@@ -28,13 +30,13 @@ void save_known_state(const Comm& comm, const std::filesystem::path& file) {
   const auto share = [&](auto first, Index cols) {
     return testing::share_of(comm, counting_from(first, cols));
   };
-  CheckpointFiles store(comm, file, kKeptJob, 0);
+  CheckpointFiles store(comm, file, kept_job(), 0);
   store.save_search({share(Row{0}, 1), {share(Row{100}, 3), share(0.5F, 3), 0.75}});
   store.save_layout({}, 42, {17, share(-3.0F, 2), share(0.25F, 2), share(9.0F, 2)});
 }
 
 void check_known_state(const Comm& comm, const std::filesystem::path& file) {
-  CheckpointFiles store(comm, file, kKeptJob, 0);
+  CheckpointFiles store(comm, file, kept_job(), 0);
   const SearchState search = store.load_search().value();
   CHECK(testing::whole(comm, search.order) == counting_from<Row>(0, 1));
   CHECK(testing::whole(comm, search.neighbors.indices) == counting_from<Row>(100, 3));
@@ -87,7 +89,7 @@ TEST_CASE("One flipped bit in a checkpoint is found") {
   bytes.at(bytes.find(stored)) ^= 1;
   std::ofstream(scratch.file, std::ios::binary) << bytes;
 
-  CheckpointFiles store(scratch.comm, scratch.file, kKeptJob, 0);
+  CheckpointFiles store(scratch.comm, scratch.file, kept_job(), 0);
   CHECK_THROWS_WITH(store.load_layout({}, 42), testing::says("damaged in /layout/velocity"));
 }
 

@@ -82,7 +82,7 @@ struct LawCase {
   double (*loss)(double s);
 };
 
-const std::array<LawCase, 8> kLawCases{{
+constexpr std::array<LawCase, 8> kLawCases{{
     {"spring", {}, 2, [](double s) { return s; }},
     {"t-SNE and LargeVis attraction", {PairLaw::kCauchy}, 2, [](double s) { return std::log(1 + s); }},
     {"t-SNE attraction, dof 0.5",

@@ -17,8 +17,6 @@ namespace {
 
 using testing::says;
 
-const std::string kMarkup = "</script><img src=x onerror=\"document.title='run'\">";
-
 std::string text_of(const std::filesystem::path& file) {
   std::ostringstream text;
   text << std::ifstream(file).rdbuf();
@@ -37,6 +35,7 @@ std::string open_in_chromium(const std::string& html) {
       "--host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir=profile --window-size=1000,900 "
       "--dump-dom page.html > dom.html 2> errors.txt",
       folder.string());
+  // NOLINTNEXTLINE(bugprone-command-processor): the test wrote the command.
   const int status = std::system(command.c_str());
   std::string dom = text_of(folder / "dom.html");
   INFO(text_of(folder / "errors.txt"));
@@ -97,22 +96,24 @@ TEST_CASE("a page is the same on any number of ranks", "[ranks]") {
 }
 
 TEST_CASE("a page works in a browser") {
+  // NOLINTNEXTLINE(bugprone-command-processor)
   if (std::system("command -v chromium > /dev/null") != 0) {
     WARN("skipped: Chromium is not installed");
     return;
   }
+  const std::string markup = "</script><img src=x onerror=\"document.title='run'\">";
   // page_checks.js knows these: the corners of a square, and their mirror image.
   const Matrix<float> square(Buffer<float>{0, 0, 1, 0, 0, 1, 1, 1}, 4, 2);
   const Matrix<float> mirrored(Buffer<float>{1, 0, 0, 0, 1, 1, 0, 1}, 4, 2);
-  const Labels labels{{0, 1, 0, Labels::kMissing}, {"left", kMarkup}};
-  const std::vector<std::string> names{"=1+1", kMarkup, "細胞", "d"};
-  const Page page{.figure = {.title = kMarkup,
-                             .maps = {{kMarkup, square, kMarkup}, {"mirrored", mirrored}},
+  const Labels labels{{0, 1, 0, Labels::kMissing}, {"left", markup}};
+  const std::vector<std::string> names{"=1+1", markup, "細胞", "d"};
+  const Page page{.figure = {.title = markup,
+                             .maps = {{markup, square, markup}, {"mirrored", mirrored}},
                              .labels = &labels,
-                             .charts = {{kMarkup, {kMarkup}, {"y"}, {{kMarkup, {{1, 2}}}}}}},
-                  .tables = {{{{kMarkup, 1, Best::kNone, kMarkup}}, {{kMarkup}}, kMarkup}},
-                  .sections = {{kMarkup, {kMarkup}}},
-                  .command = {kMarkup},
+                             .charts = {{markup, {markup}, {"y"}, {{markup, {{1, 2}}}}}}},
+                  .tables = {{{{markup, 1, Best::kNone, markup}}, {{markup}}, markup}},
+                  .sections = {{markup, {markup}}},
+                  .command = {markup},
                   .row_names = names};
   std::string html = to_html(testing::alone(), page);
   const std::string checks = text_of(FLATLAND_SOURCE_DIR "/tests/report/page_checks.js");

@@ -46,7 +46,7 @@ double plain_distance(kernels::Distance distance, std::span<const float> a, std:
 }
 
 std::optional<std::filesystem::path> shared_file(std::string_view name) {
-  const auto path = std::filesystem::path(FLATLAND_SOURCE_DIR) / ".." / "shared" / name;
+  auto path = std::filesystem::path(FLATLAND_SOURCE_DIR) / ".." / "shared" / name;
   if (std::filesystem::exists(path)) return path;
   fmt::print("Skipped: ../shared/{} is absent\n", name);
   return std::nullopt;

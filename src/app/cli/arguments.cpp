@@ -20,11 +20,10 @@ constexpr bool kIsList<std::vector<T>> = true;
 
 template <class Number>
 void parse_into(Number& number, std::string_view text, std::string_view name) {
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error == std::errc::result_out_of_range)
     fail<UsageError>("--{} is {}, which is out of range", name, text);
-  if (error != std::errc() || stop != end || !std::isfinite(number)) {
+  if (error != std::errc() || stop != text.data() + text.size() || !std::isfinite(number)) {
     const char* whole = std::is_signed_v<Number> ? "a whole number" : "a whole number from 0 up";
     fail<UsageError>("--{} takes {}, not '{}'", name, std::is_integral_v<Number> ? whole : "a number", text);
   }

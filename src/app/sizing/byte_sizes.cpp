@@ -31,7 +31,7 @@ double parse_bytes(const std::string& text) {
 
 std::string bytes_text(double bytes) {
   std::size_t unit = 0;
-  for (bytes /= 1024; bytes >= 1024 && unit + 1 < kUnitLetters.size(); bytes /= 1024) ++unit;
+  for (bytes /= 1024; bytes >= 1024 && unit + 1 < kUnitLetters.size(); ++unit) bytes /= 1024;
   return fmt::format("{:.{}f} {}iB", bytes, bytes < 100 ? 1 : 0, kUnitLetters[unit]);
 }
 

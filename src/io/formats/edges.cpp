@@ -28,8 +28,8 @@ struct EdgeBlock {
   /// The node's own number, or kNumberedNodes more than its place in `names`.
   Row end_at(const Cell& node) {
     Row number = 0;
-    const char* last = node.raw.data() + node.raw.size();
-    const auto parsed = std::from_chars(node.raw.data(), last, number);
+    const char* last = std::to_address(node.raw.end());
+    const auto parsed = std::from_chars(std::to_address(node.raw.begin()), last, number);
     const bool is_padded = node.raw.size() > 1 && node.raw[0] == '0';
     if (parsed.ec == std::errc() && parsed.ptr == last && !is_padded && number < kNumberedNodes) {
       numbers = std::max<Index>(numbers, number + 1);

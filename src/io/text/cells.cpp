@@ -21,8 +21,9 @@ const char* scan_number(const char* first, const char* last, char decimal, doubl
 std::optional<double> parse_number(std::string_view text, char decimal) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double value = 0;
-  const char* end = text.data() + text.size();
-  if (text.empty() || scan_number(text.data(), end, decimal, value) != end) return std::nullopt;
+  const char* end = std::to_address(text.end());
+  if (text.empty() || scan_number(std::to_address(text.begin()), end, decimal, value) != end)
+    return std::nullopt;
   return value;
 }
 
