@@ -119,7 +119,7 @@ HWY_INLINE void add_pair_products(Ints unsigned_bytes, Ints signed_bytes, Sums& 
   auto raw_sums = sums.raw;
   decltype(raw_sums) products;
   asm("vpmaddubsw %3, %2, %1\n\tvpaddw %1, %0, %0"
-      : "+v"(raw_sums), "=&v"(products)
+      : "+v"(raw_sums), "=v"(products)
       : "v"(unsigned_bytes.raw), "v"(signed_bytes.raw));
   sums = Sums{raw_sums};
 #else

@@ -4,6 +4,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/panels.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -54,6 +55,9 @@ struct QueryCodes {
   std::array<Encoded, kQueries> encoded;
 };
 
+/// A bucket's first visitors fetch it from memory, faster than the processor would foresee.
+inline constexpr Index kWordsAhead = 1024;
+
 template <int kQueries>
 using TileSums = std::array<std::array<Sums, 2>, kQueries>;
 
@@ -77,6 +81,8 @@ template <int kQueries>
 HWY_INLINE void multiply_paired(const QueryCodes<kQueries>& queries, Range words, const std::int32_t* tile,
                                 TileSums<kQueries>& sums) {
   for (Index word = words.begin; word < words.end; word += 2, tile += 2 * kTileRows) {
+    hwy::Prefetch(tile + kWordsAhead);
+    hwy::Prefetch(tile + kWordsAhead + kTileRows);
     const std::array firsts{hn::LoadU(IntTag(), tile), hn::LoadU(IntTag(), tile + kLanes)};
     const std::array seconds{hn::LoadU(IntTag(), tile + kTileRows),
                              hn::LoadU(IntTag(), tile + kTileRows + kLanes)};

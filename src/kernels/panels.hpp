@@ -44,7 +44,7 @@ struct Panel {
   Coding coding() const { return {origin, is_paired}; }
   static bool may_pair(Index cols) { return cols > 128; }
   static Index code_words(Index cols) {
-    return round_up(divide_up(cols, kCodesInWord), may_pair(cols) ? 2 : 1);
+    return may_pair(cols) ? 2 * divide_up(cols, 2 * kCodesInWord) : divide_up(cols, kCodesInWord);
   }
   static Index segments(Index cols) { return divide_up(cols, kSegmentCols); }
   /// Each segment has a word more, which its sum starts from.
