@@ -8,18 +8,16 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from statistics import median
 
 import datasets
 import h5py
 import judge
 import numpy as np
-from peers import THREADS, fitted_rows
+from peers import THREADS, fitted_rows, timed
 
 HERE = Path(__file__).parent
 RESULTS = HERE / "results.csv"
@@ -50,9 +48,6 @@ PEERS: dict[str, dict[str, list[str]]] = {
     "silhouette": {"scikit-learn": ["mnist"]},
 }
 
-SHORT_RUN_SECONDS = 10
-SHORT_RUN_REPEATS = 3
-
 Row = dict[str, object]
 
 
@@ -72,16 +67,9 @@ class Bench:
         return self.work / "out" / f"{data}-{job}-{program}.{'h5' if program == 'flatland' else 'npy'}"
 
     def time_flatland(self, *arguments: str | Path) -> Row:
-        """A short run is repeated and the median counts: the first is cold, and the peers are warm."""
         command = ["time", "-f", "%M", self.flatland, *arguments, "--threads", str(THREADS)]
-        seconds = []
-        for _ in range(SHORT_RUN_REPEATS):
-            start = time.perf_counter()
-            finished = subprocess.run(command, check=True, capture_output=True, text=True)
-            seconds.append(time.perf_counter() - start)
-            if seconds[0] > SHORT_RUN_SECONDS:
-                break
-        return {"seconds": round(median(seconds), 2), "peak_mib": int(finished.stderr.split()[-1]) // 1024}
+        finished, seconds, _ = timed(lambda: subprocess.run(command, check=True, capture_output=True, text=True))
+        return {"seconds": round(seconds, 2), "peak_mib": int(finished.stderr.split()[-1]) // 1024}
 
     def run_flatland(self, job: str, source: Path, out: Path) -> Row:
         if job == "neighbors":

@@ -18,6 +18,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import h5py
@@ -26,8 +27,23 @@ import numpy as np
 THREADS = 2
 NEIGHBORS = 15
 WARM_UP_ROWS = 5000  # above the size at which umap-learn turns to its exact search
+SHORT_RUN_SECONDS = 8
 
-Timed = tuple[np.ndarray, float, str]
+Timed = tuple[Any, float, str]
+
+
+def timed(work: Callable[[], Any]) -> Timed:
+    """The first run's result, the seconds, and this process's status after it. Short runs give the median of three."""
+
+    def once() -> tuple[Any, float]:
+        start = time.perf_counter()
+        return work(), time.perf_counter() - start
+
+    result, seconds = once()
+    status = Path("/proc/self/status").read_text()
+    if seconds < SHORT_RUN_SECONDS:
+        seconds = median([seconds, once()[1], once()[1]])
+    return result, seconds, status
 
 
 def fitted_rows(rows: int) -> int:
@@ -118,9 +134,7 @@ R_PEERS = {"uwot": "umap", "lvish": "lvish"}
 
 def run_python(fit: Callable[..., Any], points: np.ndarray, *extra: Any) -> Timed:
     fit(points[:WARM_UP_ROWS], *extra)
-    start = time.perf_counter()
-    result = np.asarray(fit(points, *extra))
-    return result, time.perf_counter() - start, Path("/proc/self/status").read_text()
+    return timed(lambda: np.asarray(fit(points, *extra)))
 
 
 def run_placing(placer: Callable[[np.ndarray], tuple[Any, Any]], points: np.ndarray) -> Timed:
@@ -128,9 +142,8 @@ def run_placing(placer: Callable[[np.ndarray], tuple[Any, Any]], points: np.ndar
     placer(points[:WARM_UP_ROWS])[1](points[-100:])
     fitted = fitted_rows(len(points))
     embedding, place = placer(points[:fitted])
-    start = time.perf_counter()
-    placed = place(points[fitted:])
-    return np.vstack([embedding, placed]), time.perf_counter() - start, Path("/proc/self/status").read_text()
+    placed, seconds, status = timed(lambda: place(points[fitted:]))
+    return np.vstack([embedding, placed]), seconds, status
 
 
 def run_r(function: str, points: np.ndarray) -> Timed:
