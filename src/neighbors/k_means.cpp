@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "comm/grouping.hpp"
 #include "comm/rows.hpp"
@@ -36,9 +37,9 @@ Grouped regions_of(const Context& context, const Matrix<float>& centres, const P
 Centroids arrange(const Context& context, const Matrix<float>& unordered, const CentrePlan& plan) {
   const Comm& comm = context.comm;
   const Partition owners = comm.partition(unordered.rows());
-  const Grouped regions = regions_of(context, unordered, owners, divide_up(plan.count, plan.region_size));
+  const Grouped regions = regions_of(context, unordered, owners, divide_up(owners.rows(), plan.region_size));
   const Matrix<float> gathered = RowRoute(comm, owners, regions.items).fetch<float>(unordered);
-  const SplitOrder order = order_by_splitting(gathered, regions.places, largest_group(plan.count));
+  const SplitOrder order = order_by_splitting(gathered, regions.places, largest_group(owners.rows()));
   Matrix<float> ordered = RowSource::of(gathered).read(order.rows);
 
   // By reductions, since few ranks have groups, and each would have to write to all.
@@ -52,29 +53,52 @@ Centroids arrange(const Context& context, const Matrix<float>& unordered, const 
   }
   comm.merge_disjoint<Index>(sizes);
   comm.merge_disjoint(means.values());
-  return {comm, repartition(comm, std::move(ordered), Partition::even(plan.count, comm.size())),
+  return {comm, repartition(comm, std::move(ordered), Partition::even(owners.rows(), comm.size())),
           Partition::of_sizes(sizes), std::move(means), plan.team_size};
 }
 
-/// Collective. This rank's centres, each moved to the mean of the rows that are nearest to it.
-Matrix<float> lloyd_step(const Comm& comm, const Centroids& centroids, const Queries& sample) {
-  const Grouped members = group_by_key(comm, centroids.owners(), centroids.nearest(sample, 1).ids.values());
-  // One rank has all the rows already, and need not copy them.
-  const bool is_alone = comm.size() == 1;
-  const Matrix<float> fetched =
-      is_alone ? Matrix<float>()
-               : RowRoute(comm, comm.partition(sample.points.rows()), members.items).fetch(sample.points);
-  const Buffer<Row> rows = is_alone ? members.items : numbers_of({0, fetched.rows()});
-  Matrix<float> centres = centroids.own();
-  for_blocks(centres.rows(), 32, [&](Range block) {
-    for (Index centre = block.begin; centre < block.end; ++centre) {
-      const Range places = members.places[centre];
-      if (places.size() == 0) continue;
-      write_mean(is_alone ? sample.points : fetched.view(),
-                 std::span(rows).subspan(places.begin, places.size()), centres.row(centre));
-    }
+/// Appends the pieces of a centre's members that each get a centre of their own. In many dimensions a few
+/// central buckets would grow large and be visited by all, so crowds are split and stragglers left out.
+void add_even_pieces(MatrixView<const float> points, std::span<Row> members, double usual_size,
+                     std::vector<std::span<Row>>& pieces) {
+  constexpr double kSmallest = 0.3;
+  constexpr double kLargest = 1.8;
+  const auto size = static_cast<double>(members.size());
+  if (size <= kLargest * usual_size) {
+    if (size > kSmallest * usual_size) pieces.push_back(members);
+    return;
+  }
+  const Index side = split_in_two(points, members);
+  add_even_pieces(points, members.first(side), usual_size, pieces);
+  add_even_pieces(points, members.subspan(side), usual_size, pieces);
+}
+
+Matrix<float> even_means(MatrixView<const float> points, std::span<Row> members, const Partition& places,
+                         double usual_size) {
+  std::vector<std::vector<std::span<Row>>> by_centre(places.parts());
+  for_blocks(places.parts(), 8, [&](Range block) {
+    for (Index at = block.begin; at < block.end; ++at)
+      add_even_pieces(points, members.subspan(places[at].begin, places[at].size()), usual_size,
+                      by_centre[at]);
   });
-  return centres;
+  const auto pieces = by_centre | std::views::join | std::ranges::to<std::vector>();
+  Matrix<float> means(std::ssize(pieces), points.cols());
+  for_blocks(means.rows(), 32, [&](Range block) {
+    for (Index at = block.begin; at < block.end; ++at) write_mean(points, pieces[at], means.row(at));
+  });
+  return means;
+}
+
+/// Collective. The means of the rows that are nearest to this rank's centres.
+Matrix<float> lloyd_step(const Comm& comm, const Centroids& centroids, const Queries& sample,
+                         double usual_size) {
+  Grouped members = group_by_key(comm, centroids.owners(), centroids.nearest(sample, 1).ids.values());
+  // One rank has all the rows already, and need not copy them.
+  if (comm.size() == 1) return even_means(sample.points, members.items, members.places, usual_size);
+  const Matrix<float> fetched =
+      RowRoute(comm, comm.partition(sample.points.rows()), members.items).fetch(sample.points);
+  Buffer<Row> rows = numbers_of({0, fetched.rows()});
+  return even_means(fetched, rows, members.places, usual_size);
 }
 
 }  // namespace
@@ -88,8 +112,10 @@ Centroids train_centroids(const Context& context, const RowSource& source, const
   const std::vector<Row> sample =
       context.random("k-means").sample(owners.rows(), kSamplesPerCentre * plan.count, own);
   const Matrix<float> rows = source.read_own(sample, own);
+  const double usual_size =
+      static_cast<double>(context.comm.sum(rows.rows())) / static_cast<double>(plan.count);
   for (int round = 0; round < kLloydRounds; ++round)
-    centroids = arrange(context, lloyd_step(context.comm, centroids, {rows, sample}), plan);
+    centroids = arrange(context, lloyd_step(context.comm, centroids, {rows, sample}, usual_size), plan);
   return centroids;
 }
 

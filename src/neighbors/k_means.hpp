@@ -6,6 +6,7 @@
 namespace flatland {
 
 struct CentrePlan {
+  /// Training ends with about so many.
   Index count;
   /// So many ranks hold all the centres between them. It changes no result.
   int team_size = 1;

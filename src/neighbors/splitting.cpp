@@ -39,7 +39,8 @@ Matrix<float> find_poles(MatrixView<const float> rows, std::span<const Row> memb
   return poles;
 }
 
-/// Puts one side first, and returns its size.
+}  // namespace
+
 Index split_in_two(MatrixView<const float> rows, std::span<Row> members) {
   const Index side = sort_by_pole(rows, find_poles(rows, members), members);
   if (side == 0 || side == std::ssize(members)) return std::ssize(members) / 2;
@@ -47,8 +48,6 @@ Index split_in_two(MatrixView<const float> rows, std::span<Row> members) {
   const Index least = std::ssize(members) / 32;
   return std::clamp(side, least, std::ssize(members) - least);
 }
-
-}  // namespace
 
 void write_mean(MatrixView<const float> rows, std::span<const Row> chosen, std::span<float> mean) {
   std::vector<double> sums(rows.cols(), 0.0);

@@ -17,6 +17,9 @@ struct SplitOrder {
 SplitOrder order_by_splitting(MatrixView<const float> rows, const Partition& first_parts,
                               Index largest_group);
 
+/// Splits two or more members by two-means. Puts one side first, and returns its size.
+Index split_in_two(MatrixView<const float> rows, std::span<Row> members);
+
 void write_mean(MatrixView<const float> rows, std::span<const Row> chosen, std::span<float> mean);
 
 }  // namespace flatland

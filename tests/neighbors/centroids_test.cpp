@@ -31,6 +31,15 @@ TEST_CASE("the nearest centre is nearly always found") {
   CHECK(misses < 8);
 }
 
+TEST_CASE("no bucket draws a crowd in many dimensions") {
+  // Left alone, a centre near the middle of the cloud would be the nearest for most rows.
+  const Context context(Comm(MPI_COMM_SELF), {});
+  const Matrix<float> rows = testing::noise(8000, 200);
+  const Bucketed data = sort_into_buckets(context, RowSource::of(rows), {});
+  const Index largest = std::ranges::max(data.extents.values(), {}, &Range::size).size();
+  CHECK(largest < 4 * rows.rows() / plan_centres(rows.rows(), rows.cols(), 1).count);
+}
+
 TEST_CASE("buckets and neighbours do not depend on how the centres are dealt", "[ranks]") {
   const Matrix<float> rows = blobs(4000, 5, 7);
   const auto search = [&](const Comm& comm, int team_size) {
