@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/fail.hpp"
+#include "io/byte_stream.hpp"
 #include "io/hdf5/chunks.hpp"
 #include "io/text/strings.hpp"
 #include "io/values/dense.hpp"
@@ -74,6 +75,26 @@ void check_filters(hid_t creation, const std::string& place) {
   }
 }
 
+/// HDF5 reads on one thread, but numbers that lie in the file as they will in memory need none of its help.
+bool read_plain_rows(hid_t dataset, Range rows, Index cols, hid_t type, void* values) {
+  constexpr Index kLeastBytes = Index{1} << 22;
+  const Index row_bytes = cols * static_cast<Index>(H5Tget_size(type));
+  if (rows.size() * row_bytes < kLeastBytes || H5Tget_class(type) == H5T_STRING) return false;
+  const haddr_t offset = H5Dget_offset(dataset);
+  if (offset == HADDR_UNDEF || H5Dget_storage_size(dataset) < static_cast<hsize_t>(rows.end * row_bytes) ||
+      H5Tequal(Hdf5Handle(H5Dget_type(dataset)), type) <= 0) {
+    return false;
+  }
+  // A link may have led into another file.
+  std::string file(H5Fget_name(dataset, nullptr, 0), '\0');
+  H5Fget_name(dataset, file.data(), file.size() + 1);
+  ByteStream stream(file);
+  // A user block may begin as gzip does.
+  if (stream.is_compressed()) return false;
+  stream.read_at(static_cast<Index>(offset) + rows.begin * row_bytes, values, rows.size() * row_bytes);
+  return true;
+}
+
 }  // namespace
 
 Hdf5Array Hdf5Reader::array(const std::string& path) const {
@@ -114,6 +135,7 @@ void Hdf5Reader::read_rows(const std::string& path, Range rows, std::int64_t typ
   if (rows.end > shape.rows) fail("{} has only {} rows", place(path), shape.rows);
   if (rows.size() == 0 || shape.cols == 0) return;
   const Hdf5Handle dataset = open(path);
+  if (read_plain_rows(dataset, rows, shape.cols, type, values)) return;
   if (read_packed_rows(dataset, rows, type, values, place(path))) return;
   const Slab slab(dataset, rows);
   hdf5_check(H5Dread(dataset, type, slab.in_memory, slab.in_file, H5P_DEFAULT, values), "read", place(path));
