@@ -75,6 +75,13 @@ void check_filters(hid_t creation, const std::string& place) {
   }
 }
 
+/// A link may have led into another file than the one that was opened.
+std::string file_holding(hid_t dataset) {
+  std::string file(H5Fget_name(dataset, nullptr, 0), '\0');
+  H5Fget_name(dataset, file.data(), file.size() + 1);
+  return file;
+}
+
 /// HDF5 reads on one thread, but numbers that lie in the file as they will in memory need none of its help.
 bool read_plain_rows(hid_t dataset, Range rows, Index cols, hid_t type, void* values) {
   constexpr Index kLeastBytes = Index{1} << 22;
@@ -85,10 +92,7 @@ bool read_plain_rows(hid_t dataset, Range rows, Index cols, hid_t type, void* va
       H5Tequal(Hdf5Handle(H5Dget_type(dataset)), type) <= 0) {
     return false;
   }
-  // A link may have led into another file.
-  std::string file(H5Fget_name(dataset, nullptr, 0), '\0');
-  H5Fget_name(dataset, file.data(), file.size() + 1);
-  ByteStream stream(file);
+  ByteStream stream(file_holding(dataset));
   // A user block may begin as gzip does.
   if (stream.is_compressed()) return false;
   stream.read_at(static_cast<Index>(offset) + rows.begin * row_bytes, values, rows.size() * row_bytes);
@@ -121,8 +125,8 @@ void Hdf5Reader::check_storage(const std::string& path) const {
   if (H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) > 0) return;
   const double promised =
       static_cast<double>(shape.rows * shape.cols) * static_cast<double>(shape.value_bytes);
-  const auto stored =
-      std::min<std::uintmax_t>(H5Dget_storage_size(dataset), std::filesystem::file_size(name_));
+  const auto stored = std::min<std::uintmax_t>(H5Dget_storage_size(dataset),
+                                               std::filesystem::file_size(file_holding(dataset)));
   const double ratio = H5Pget_layout(creation) == H5D_CHUNKED ? kBestCompression : 1;
   if (promised > ratio * static_cast<double>(stored)) {
     fail("{} promises {} x {} values, but the file holds {} bytes for them", place(path), shape.rows,
