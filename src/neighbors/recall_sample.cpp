@@ -18,7 +18,7 @@ constexpr Index kBudgetedSampleRows = 128;
 constexpr double kComparisonsPerDoubling = 400;
 /// Up to this many probes for each neighbour and doubling, it aims at the full recall. The aim then falls,
 /// over three quarters as many again, to a fair recall that gives as good a map.
-constexpr double kCheapProbes = 1.0 / 32;
+constexpr double kCheapProbes = 1.0 / 56;
 constexpr double kFairRecall = 0.91;
 /// Longer lists cost about as much as this many probes times columns.
 constexpr Index kWorkOfReturns = 700;
