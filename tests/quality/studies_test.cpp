@@ -98,6 +98,17 @@ TEST_CASE("k-means finds the blobs on a map") {
   CHECK(score_alone("silhouette", map, cyclic_labels(900, 6)).value == Approx(found.silhouette));
 }
 
+TEST_CASE("an oblong splits well in two, but not into many") {
+  const Context context(Comm(MPI_COMM_SELF), {});
+  Matrix<float> map = uniform_cube(900, 2, 1);
+  for (Index row = 0; row < 900; ++row) map(row, 0) *= 2;
+  const Clustering freely = clustering_of(context, map);
+  const Clustering finely = clustering_of(context, map, 9);
+  CHECK(freely.clusters == 2);
+  CHECK(finely.clusters >= 9);
+  CHECK(finely.silhouette < freely.silhouette - 0.05);
+}
+
 TEST_CASE("a halo of stray points is no cluster, but a small tight group is") {
   const Context context(Comm(MPI_COMM_SELF), {});
   const auto with_far_points = [&](float spread) {

@@ -107,7 +107,7 @@ report::Table TwinStudy::table() const {
        {"twins", 0},
        {"twin_mean"},
        {"twin_sd"},
-       {"excess", 3, Best::kNone, "The map's clustering less the highest twin's"},
+       {"excess", 3, Best::kNone, "The map's clustering less the highest twin's at k or more"},
        {"deviations", 1, Best::kNone, "Standard deviations above the twins' mean"},
        {"clustered"}}};
   table.title = "Against twins without clusters";

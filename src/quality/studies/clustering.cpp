@@ -108,17 +108,18 @@ Matrix<float> without_strays(const Matrix<float>& map) {
 
 }  // namespace
 
-Clustering clustering_of(const Context& context, MatrixView<const float> map) {
+Clustering clustering_of(const Context& context, MatrixView<const float> map, Index fewest_clusters) {
   const Partition owners = context.comm.partition(map.rows());
   const Random random = context.random("clustering");
   const Matrix<float> sample = without_strays(share_rows(context.comm, map, owners[context.comm.rank()],
                                                          random.at(0).sample(owners.rows(), kClusteredRows)));
   const Index most = std::clamp<Index>(sample.rows() / 10, 2, kMostClusters);
-  const Buffer<double> silhouettes = shared_terms(context.comm, most - 1, [&](Index at) {
-    return k_means_silhouette(sample, at + 2, random.at(at + 2));
+  const Index fewest = std::min(fewest_clusters, most);
+  const Buffer<double> silhouettes = shared_terms(context.comm, most - fewest + 1, [&](Index at) {
+    return k_means_silhouette(sample, fewest + at, random.at(fewest + at));
   });
   const auto best = std::ranges::max_element(silhouettes);
-  return {*best, static_cast<int>(best - silhouettes.begin()) + 2};
+  return {*best, static_cast<int>(fewest + (best - silhouettes.begin()))};
 }
 
 }  // namespace flatland::quality

@@ -60,7 +60,8 @@ std::vector<TwinTest> test_against_twins(const Context& context, const Twins& tw
         twins.mapper(context.comm, number, twins.owners()[context.comm.rank()], options, planned);
     for (std::size_t at = 0; at < tests.size(); ++at) {
       Matrix<float> map = mapper.embed(planned[at], options.seed).coordinates;
-      tests[at].twin_silhouettes.push_back(clustering_of(context, map).silhouette);
+      // An oblong cloud cut in two has as good a silhouette as ten clusters that t-SNE has packed closely.
+      tests[at].twin_silhouettes.push_back(clustering_of(context, map, tests[at].real.clusters).silhouette);
       if (number == 0) tests[at].twin_map = std::move(map);
     }
     context.observer().progress(number + 1, count);
