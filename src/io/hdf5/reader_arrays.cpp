@@ -2,6 +2,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "io/byte_stream.hpp"
@@ -88,7 +89,7 @@ bool read_plain_rows(hid_t dataset, Range rows, Index cols, hid_t type, void* va
   const Index row_bytes = cols * static_cast<Index>(H5Tget_size(type));
   if (rows.size() * row_bytes < kLeastBytes || H5Tget_class(type) == H5T_STRING) return false;
   const haddr_t offset = H5Dget_offset(dataset);
-  if (offset == HADDR_UNDEF || H5Dget_storage_size(dataset) < static_cast<hsize_t>(rows.end * row_bytes) ||
+  if (offset == HADDR_UNDEF || std::cmp_less(H5Dget_storage_size(dataset), rows.end * row_bytes) ||
       H5Tequal(Hdf5Handle(H5Dget_type(dataset)), type) <= 0) {
     return false;
   }
