@@ -50,7 +50,7 @@ rerun_in_conda() {
     CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$conda" env create --quiet --prefix "$prefix" --file environment.yml
     cp environment.yml "$prefix/environment.yml"
   fi
-  FLATLAND_NO_INSTALL=1 exec "$conda" run --prefix "$prefix" "$@"
+  CC=$prefix/bin/gcc CXX=$prefix/bin/g++ FLATLAND_NO_INSTALL=1 exec "$conda" run --prefix "$prefix" "$@"
 }
 
 # provide "PURPOSE..." COMMAND...   COMMAND is the calling script, which may be started again inside conda

@@ -1,6 +1,7 @@
 #include "app/cli/completion.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/cli/call.hpp"
 

@@ -1,6 +1,7 @@
 #include "app/cli/job.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include "core/fail.hpp"
