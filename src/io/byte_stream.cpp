@@ -70,7 +70,6 @@ void ByteStream::read(void* into, Index count) {
 }
 
 void ByteStream::read_at(Index position, void* into, Index count) {
-  constexpr Index kBytesForThread = Index{1} << 23;
   if (compressed_ || count <= kBytesForThread) {
     seek(position);
     return read(into, count);

@@ -16,6 +16,9 @@ void require_file(const std::filesystem::path& file);
 /// The bytes of a plain or gzip file. Seeking in a gzip file reads all that lies between.
 class ByteStream {
  public:
+  /// read_at() gives each thread parts of this size.
+  static constexpr Index kBytesForThread = Index{1} << 22;
+
   explicit ByteStream(const std::filesystem::path& file);
 
   const std::string& name() const { return name_; }

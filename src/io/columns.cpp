@@ -12,7 +12,7 @@ namespace flatland::io {
 namespace {
 
 std::optional<double> parse_with_either_mark(std::string_view text) {
-  return parse_number(text, text.contains(',') ? ',' : '.');
+  return parse_number(text, own_decimal_mark(text));
 }
 
 Column read_one_column(const Request& request) {

@@ -109,11 +109,11 @@ Centroids train_centroids(const Context& context, const RowSource& source, const
   const std::vector<Row> seeds = context.random("centres").sample(owners.rows(), plan.count, own);
   Centroids centroids = arrange(context, source.read_own(seeds, own), plan);
 
-  const std::vector<Row> sample =
-      context.random("k-means").sample(owners.rows(), kSamplesPerCentre * plan.count, own);
+  const Index sample_size = std::min(owners.rows(), kSamplesPerCentre * plan.count);
+  const std::vector<Row> sample = context.random("k-means").sample(owners.rows(), sample_size, own);
   const Matrix<float> rows = source.read_own(sample, own);
   const double usual_size =
-      static_cast<double>(context.comm.sum(rows.rows())) / static_cast<double>(plan.count);
+      static_cast<double>(sample_size) / static_cast<double>(plan.count);
   for (int round = 0; round < kLloydRounds; ++round)
     centroids = arrange(context, lloyd_step(context.comm, centroids, {rows, sample}, usual_size), plan);
   return centroids;

@@ -88,11 +88,11 @@ std::string TwinStudy::picture(const Context& context, std::span<const MatrixVie
   report::Figure figure{.title = "The data, and a twin without clusters"};
   for (std::size_t at = 0; at < tests_.size(); ++at) {
     figure.maps.push_back(
-        {names_[at], maps[at], fmt::format("clustering {:.3f}", tests_[at].real.silhouette)});
+        {names_[at], maps[at], fmt::format("silhouette {:.3f}", tests_[at].real.silhouette)});
   }
   for (std::size_t at = 0; at < tests_.size(); ++at) {
     figure.maps.push_back({names_[at] + " of a twin", tests_[at].twin_map,
-                           fmt::format("clustering {:.3f}", tests_[at].twin_silhouettes.front())});
+                           fmt::format("silhouette {:.3f}", tests_[at].twin_silhouettes.front())});
   }
   figure.columns = std::max(2, static_cast<int>(tests_.size()));
   return report::draw(context, figure);

@@ -28,7 +28,7 @@ bool is_formatted_number(std::string_view text) {
 }  // namespace
 
 std::optional<double> any_number(const Cell& cell) {
-  return cell.number(cell.raw.contains(',') ? ',' : '.');
+  return cell.number(own_decimal_mark(cell.raw));
 }
 
 bool is_plain_integer(const Cell& cell) {

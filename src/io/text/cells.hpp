@@ -16,6 +16,11 @@ inline constexpr char kBlanks = ' ';
 /// A whole text as a number. NaN and infinity count as numbers.
 std::optional<double> parse_number(std::string_view text, char decimal = '.');
 
+/// For a number that stands alone, where no other cell tells the mark.
+inline char own_decimal_mark(std::string_view text) {
+  return text.contains(',') ? ',' : '.';
+}
+
 /// Empty, or one of the words that R, pandas and spreadsheets write for a missing value.
 bool means_missing(std::string_view text);
 
