@@ -23,7 +23,8 @@ install(FILES cmake/flatland-config.cmake ${PROJECT_BINARY_DIR}/flatland-config-
   DESTINATION ${package_folder})
 
 # Libraries from conda or from a cluster's modules lie outside the loader's path.
-set_target_properties(flatland PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# Otherwise CMake would pad the built program's path with an empty entry, which stands for the working folder.
+set_target_properties(flatland PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS flatland)
 install(DIRECTORY jobs slurm examples DESTINATION ${CMAKE_INSTALL_DATADIR}/flatland USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs TYPE DOC)

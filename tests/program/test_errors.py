@@ -160,3 +160,8 @@ def test_unconnected_copies_are_refused():
 def test_a_lost_standard_output_is_a_failure():
     with open("/dev/full", "w") as full:
         assert subprocess.run(command("--help"), stdout=full, stderr=subprocess.DEVNULL).returncode == 1
+
+
+def test_files_in_the_working_folder_are_not_taken_for_libraries(tmp_path):
+    (tmp_path / "libz.so.1").write_text("not a library")
+    assert run("--version", cwd=tmp_path).stdout.startswith("flatland ")
