@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -14,7 +15,7 @@ namespace flatland {
 /// One rank's rows of the input, in the type in which they were stored. The rows of rank 0 come first, then
 /// those of rank 1; a rank may have none, but all have the same number of columns.
 ///
-/// Copies share the values. Moving the last copy into a call lets it free them as soon as it can.
+/// Copies share the values. Moving the last copy into a call lets it reuse or free them.
 class Points {
  public:
   Points() = default;
@@ -25,14 +26,14 @@ class Points {
 
   template <class T>
   Points(Matrix<T>&& rows) {
-    const auto owned = std::make_shared<const Matrix<T>>(std::move(rows));
-    storage_ = owned->view();
+    const auto owned = std::make_shared<Matrix<T>>(std::move(rows));
+    storage_ = std::as_const(*owned).view();
     owner_ = owned;
   }
 
   template <class T>
   Points(SparseRows<T>&& rows) {
-    const auto owned = std::make_shared<const SparseRows<T>>(std::move(rows));
+    const auto owned = std::make_shared<SparseRows<T>>(std::move(rows));
     storage_ = owned.get();
     owner_ = owned;
   }
@@ -47,6 +48,9 @@ class Points {
   /// Replaces the two lists with a row's non-zero values and their columns.
   void copy_nonzeros(Index row, std::vector<Row>& columns, std::vector<double>& values) const;
 
+  /// Null unless this is the last copy, and owns dense floats.
+  std::shared_ptr<Matrix<float>> unshared_floats();
+
   /// Calls `visitor` with the rows as stored: a MatrixView<const T>, or a pointer to SparseRows<T>.
   template <class Visitor>
   auto visit(Visitor&& visitor) const {
@@ -57,7 +61,7 @@ class Points {
   std::variant<MatrixView<const float>, MatrixView<const double>, MatrixView<const std::uint8_t>,
                const SparseRows<float>*, const SparseRows<double>*>
       storage_;
-  std::shared_ptr<const void> owner_;
+  std::shared_ptr<void> owner_;
 };
 
 /// A class for each of one rank's rows.

@@ -42,6 +42,11 @@ bool Points::is_sparse() const {
   return std::visit([](auto stored) { return std::is_pointer_v<decltype(stored)>; }, storage_);
 }
 
+std::shared_ptr<Matrix<float>> Points::unshared_floats() {
+  if (owner_.use_count() != 1 || !std::holds_alternative<MatrixView<const float>>(storage_)) return nullptr;
+  return std::static_pointer_cast<Matrix<float>>(owner_);
+}
+
 void Points::copy_row(Index row, std::span<double> values) const {
   if (is_sparse()) std::ranges::fill(values, 0.0);
   const auto copy = [out = values.data()](Index col, double value) { out[col] = value; };

@@ -57,21 +57,40 @@ struct EdgeLists {
   }
 };
 
-EdgeLists list_both_directions(const Graph& directed, Range own, std::span<const Edge> arriving) {
-  const auto for_incoming = [&](auto visitor) {
-    for_rows(directed.rows(), [&](Index row) {
-      for (Index at = directed.offsets[row]; at < directed.offsets[row + 1]; ++at) {
-        const Edge edge{static_cast<Row>(own.begin + row), directed.columns[at], directed.values[at]};
-        if (own.contains(edge.to)) visitor(edge);
-      }
+/// Calls visitor(edge, place) on all threads for each edge that ends at one of the rows `own`. The places of
+/// a row's edges count on from its entry in `counts`.
+template <class Visitor>
+void number_incoming(const Graph& directed, Range own, std::span<const Edge> arriving, Buffer<Row>& counts,
+                     Visitor visitor) {
+  const auto for_edges = [&](Range rows, auto work) {
+    for (Index row = rows.begin; row < rows.end; ++row) {
+      for (Index at = directed.offsets[row]; at < directed.offsets[row + 1]; ++at)
+        work(Edge{static_cast<Row>(own.begin + row), directed.columns[at], directed.values[at]});
+    }
+  };
+  const auto visit_shared = [&](const Edge& edge) {
+    visitor(edge, std::atomic_ref(counts[edge.to - own.begin]).fetch_add(1, std::memory_order_relaxed));
+  };
+  // Most edges stay within a thread's share of the rows, and need no atomic count.
+  const Index share = std::max<Index>(1, divide_up(own.size(), thread_count()));
+  for_blocks(own.size(), share, [&](Range rows) {
+    for_edges(rows, [&](const Edge& edge) {
+      if (rows.contains(edge.to - own.begin)) visitor(edge, counts[edge.to - own.begin]++);
     });
-    for_rows(std::ssize(arriving), [&](Index at) { visitor(arriving[at]); });
-  };
+  });
+  if (share < own.size()) {
+    for_blocks(own.size(), share, [&](Range rows) {
+      for_edges(rows, [&](const Edge& edge) {
+        if (!rows.contains(edge.to - own.begin) && own.contains(edge.to)) visit_shared(edge);
+      });
+    });
+  }
+  for_rows(std::ssize(arriving), [&](Index at) { visit_shared(arriving[at]); });
+}
+
+EdgeLists list_both_directions(const Graph& directed, Range own, std::span<const Edge> arriving) {
   Buffer<Row> incoming(own.size(), 0);
-  const auto count = [&](const Edge& edge) {
-    return std::atomic_ref(incoming[edge.to - own.begin]).fetch_add(1, std::memory_order_relaxed);
-  };
-  for_incoming(count);
+  number_incoming(directed, own, arriving, incoming, [](const Edge& /*edge*/, Row /*place*/) {});
 
   EdgeLists lists{Buffer<Index>(own.size() + 1, 0), {}};
   for (Index row = 0; row < own.size(); ++row) {
@@ -85,9 +104,8 @@ EdgeLists list_both_directions(const Graph& directed, Range own, std::span<const
       *key++ = edge_key(directed.columns[at], directed.values[at], false);
     }
   });
-  for_incoming([&](const Edge& edge) {
-    lists.keys[lists.offsets[edge.to - own.begin + 1] - 1 - count(edge)] =
-        edge_key(edge.from, edge.weight, true);
+  number_incoming(directed, own, arriving, incoming, [&](const Edge& edge, Row place) {
+    lists.keys[lists.offsets[edge.to - own.begin + 1] - 1 - place] = edge_key(edge.from, edge.weight, true);
   });
   return lists;
 }

@@ -64,7 +64,6 @@ using TileSums = std::array<std::array<Sums, 2>, kQueries>;
 template <int kQueries>
 HWY_INLINE void multiply_plain(const QueryCodes<kQueries>& queries, Range words, const std::int32_t* tile,
                                TileSums<kQueries>& sums) {
-#pragma GCC unroll 2
   for (Index word = words.begin; word < words.end; ++word, tile += kTileRows) {
     const Ints low = hn::LoadU(IntTag(), tile);
     const Ints high = hn::LoadU(IntTag(), tile + kLanes);
@@ -164,15 +163,30 @@ HWY_NOINLINE void encode_for(const Panel& panel, CodedQueries& queries, std::spa
   }
 }
 
+template <int kQueries>
+HWY_INLINE PanelBounds bounds_of(const QueryCodes<kQueries>& queries, const Panel& panel,
+                                 const float* estimates) {
+  std::array<Floats, kQueries> least;
+  for (int query = 0; query < kQueries; ++query) least[query] = splat(std::numeric_limits<float>::infinity());
+  for (Index row = 0; row < panel.rows; row += kLanes) {
+    for (int query = 0; query < kQueries; ++query)
+      least[query] = hn::Min(least[query], load(estimates + query * panel.padded_rows() + row));
+  }
+  PanelBounds bounds{};
+  for (int query = 0; query < kQueries; ++query)
+    bounds[query] = {queries.encoded[query].error + panel.error,
+                     hn::GetLane(hn::MinOfLanes(FloatTag(), least[query]))};
+  return bounds;
+}
+
 template <bool kPaired, int kQueries>
-Blurs estimate_panel(const CodedQueries& queries, const Row* chosen, const Panel panel, float* estimates) {
+PanelBounds estimate_panel(const CodedQueries& queries, const Row* chosen, const Panel panel,
+                           float* estimates) {
   QueryCodes<kQueries> codes;
-  Blurs blurs{};
   for (int query = 0; query < kQueries; ++query) {
     codes.words[query] = &queries.codes(chosen[query], 0);
     codes.starts[query] = &queries.starts(chosen[query], 0);
     codes.encoded[query] = queries.encoded[chosen[query]];
-    blurs[query] = codes.encoded[query].error + panel.error;
   }
 
   const Index filled = round_up(panel.rows, kTileRows);
@@ -183,15 +197,15 @@ Blurs estimate_panel(const CodedQueries& queries, const Row* chosen, const Panel
       store(splat(std::numeric_limits<float>::infinity()), estimates + query * panel.padded_rows() + row);
     }
   }
-  return blurs;
+  return bounds_of(codes, panel, estimates);
 }
 
 template <bool kPaired>
 constexpr std::array kByCount{estimate_panel<kPaired, 1>, estimate_panel<kPaired, 2>,
                               estimate_panel<kPaired, 3>, estimate_panel<kPaired, kPanelQueries>};
 
-Blurs estimate_distances(CodedQueries& queries, std::span<const Row> chosen, const Panel& panel,
-                         float* estimates) {
+PanelBounds estimate_distances(CodedQueries& queries, std::span<const Row> chosen, const Panel& panel,
+                               float* estimates) {
   encode_for(panel, queries, chosen);
   const auto& by_count = panel.is_paired ? kByCount<true> : kByCount<false>;
   return by_count[chosen.size() - 1](queries, chosen.data(), panel, estimates);
@@ -210,8 +224,8 @@ void fill_panel(MatrixView<const float> rows, Panel& panel) {
   HWY_DYNAMIC_DISPATCH(fill_panel)(rows, panel);
 }
 
-Blurs estimate_distances(CodedQueries& queries, std::span<const Row> chosen, const Panel& panel,
-                         float* estimates) {
+PanelBounds estimate_distances(CodedQueries& queries, std::span<const Row> chosen, const Panel& panel,
+                               float* estimates) {
   return HWY_DYNAMIC_DISPATCH(estimate_distances)(queries, chosen, panel, estimates);
 }
 

@@ -83,14 +83,19 @@ struct CodedQueries {
   }
 };
 
-/// For each query: the root of an estimate never exceeds the true distance by more than this.
-using Blurs = std::array<float, kPanelQueries>;
+/// What holds for all of one query's estimates in a panel.
+struct EstimateBounds {
+  /// The root of an estimate never exceeds the true distance by more than this.
+  float blur;
+  float least;
+};
+using PanelBounds = std::array<EstimateBounds, kPanelQueries>;
 
 /// For up to kPanelQueries of the queries, writes panel.padded_rows() values each: about the squared
 /// Euclidean distance to each of the panel's rows, and infinity for the padding. An estimate's root is
 /// typically off by its blur over the root of twice the number of columns.
-Blurs estimate_distances(CodedQueries& queries, std::span<const Row> chosen, const Panel& panel,
-                         float* estimates);
+PanelBounds estimate_distances(CodedQueries& queries, std::span<const Row> chosen, const Panel& panel,
+                               float* estimates);
 
 /// The greatest estimate of a row whose squared distance is at most `reach`.
 inline float blurred_reach(float reach, float blur) {

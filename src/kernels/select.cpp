@@ -64,6 +64,63 @@ HWY_INLINE Floats least_by_lane(std::span<const float> values) {
   return least;
 }
 
+/// For each mask of up to eight lanes, those that are set. Highway 1.0 copies its own table at each use.
+alignas(64) inline constexpr auto kSetLanes = [] {
+  std::array<std::array<std::int32_t, 8>, 256> table{};
+  for (std::size_t mask = 0; mask < table.size(); ++mask) {
+    for (std::size_t bits = mask, at = 0; bits != 0; bits &= bits - 1)
+      table[mask][at++] = std::countr_zero(bits);
+  }
+  return table;
+}();
+
+HWY_INLINE Ints set_lanes(hn::Mask<FloatTag> mask) {
+  if constexpr (kLanes > 8) {
+    return hn::Compress(hn::Iota(IntTag(), 0), hn::RebindMask(IntTag(), mask));
+  } else {
+    std::array<std::uint8_t, 8> bits;
+    hn::StoreMaskBits(FloatTag(), mask, bits.data());
+    return hn::Load(IntTag(), kSetLanes[bits[0]].data());
+  }
+}
+
+/// With no branch on the values. ids_of(first, lanes) gives the ids of some lanes of the vector at `first`.
+template <class IdsOf>
+HWY_INLINE Index select(std::span<const float> values, IdsOf ids_of, float low, float high, Selected into) {
+  static_assert(kLanes <= kSpareSelected);
+  Index first = 0;
+  Index count = 0;
+  for_vectors(values, std::numeric_limits<float>::quiet_NaN(), [&](Floats some) HWY_ATTR {
+    const auto is_kept = hn::And(some > splat(low), some <= splat(high));
+    const Ints lanes = set_lanes(is_kept);
+    hn::StoreU(ids_of(first, lanes), IntTag(), reinterpret_cast<std::int32_t*>(into.ids + count));
+    store(hn::TableLookupLanes(some, hn::IndicesFromVec(FloatTag(), lanes)), into.values + count);
+    count += static_cast<Index>(hn::CountTrue(FloatTag(), is_kept));
+    first += kLanes;
+  });
+  return count;
+}
+
+HWY_FLATTEN Index select_between(std::span<const float> values, Row first_id, float low, float high,
+                                 Selected into) {
+  Ints next = hn::Set(IntTag(), static_cast<std::int32_t>(first_id));
+  const auto ids_of = [&](Index /*first*/, Ints lanes) HWY_ATTR {
+    const Ints ids = next + lanes;
+    next += hn::Set(IntTag(), kLanes);
+    return ids;
+  };
+  return select(values, ids_of, low, high, into);
+}
+
+HWY_FLATTEN Index keep_at_most(Selected list, Index count, float limit) {
+  const auto ids_of = [list](Index first, Ints lanes) HWY_ATTR {
+    return hn::TableLookupLanes(hn::LoadU(IntTag(), reinterpret_cast<const std::int32_t*>(list.ids + first)),
+                                hn::IndicesFromVec(IntTag(), lanes));
+  };
+  return select({list.values, list.values + count}, ids_of, -std::numeric_limits<float>::infinity(), limit,
+                list);
+}
+
 HWY_INLINE float greatest_of(std::span<const float> values) {
   Floats greatest = splat(values[0]);
   for_vectors(values, values[0], [&](Floats some) HWY_ATTR { greatest = hn::Max(greatest, some); });
@@ -124,11 +181,21 @@ HWY_AFTER_NAMESPACE();
 namespace flatland::kernels {
 
 HWY_EXPORT(places_at_most);
+HWY_EXPORT(select_between);
+HWY_EXPORT(keep_at_most);
 HWY_EXPORT(limit_for_count);
 HWY_EXPORT(sort_distinct);
 
 Index places_at_most(std::span<const float> values, float limit, Row* places) {
   return HWY_DYNAMIC_DISPATCH(places_at_most)(values, limit, places);
+}
+
+Index select_between(std::span<const float> values, Row first_id, float low, float high, Selected into) {
+  return HWY_DYNAMIC_DISPATCH(select_between)(values, first_id, low, high, into);
+}
+
+Index keep_at_most(Selected list, Index count, float limit) {
+  return HWY_DYNAMIC_DISPATCH(keep_at_most)(list, count, limit);
 }
 
 float limit_for_count(std::span<const float> values, Index least, Index most) {

@@ -2,6 +2,7 @@
 
 #include "comm/rows.hpp"
 #include "methods/searched.hpp"
+#include "neighbors/reorder.hpp"
 
 namespace flatland {
 namespace {

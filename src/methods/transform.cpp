@@ -58,6 +58,7 @@ Matrix<float> transform(MPI_Comm communicator, Points fitted, MatrixView<const f
   CentrePlan plan = plan_centres(owners.rows(), reference.cols, comm.size());
   // New rows are mostly fewer than the fitted ones, so quick sorting is worth more than small buckets.
   plan.count = divide_up(plan.count, 2);
+  plan.kept = 0;
   const Bucketed bucketed = sort_into_buckets(context, std::exchange(reference, {}), space.metric(), plan);
   phase.reset();
   const Neighbors neighbors = nearest_fitted(context, bucketed, placed, options);

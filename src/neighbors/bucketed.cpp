@@ -4,29 +4,29 @@
 
 #include "comm/grouping.hpp"
 #include "comm/rows.hpp"
+#include "neighbors/reorder.hpp"
 
 namespace flatland {
 namespace {
 
-/// Calls work(rows) the same number of times on every rank, with few enough rows to add little to the memory.
-template <class Work>
-void for_batches(const Comm& comm, const RowSource& source, Work work) {
-  const Index batch_rows = std::max<Index>(32 * source.rows_in_block(), Index{1024} * thread_count());
-  const Partition batches = Partition::even(source.rows, comm.max(divide_up(source.rows, batch_rows)));
-  for (Index batch = 0; batch < batches.parts(); ++batch) work(batches[batch]);
+Nearest nearest_centres(const Comm& comm, const RowSource& source, const Centroids& centroids, Index count) {
+  const Index first_row = comm.partition(source.rows)[comm.rank()].begin;
+  Nearest all(source.rows, count);
+  source.for_batches(comm, [&](Range batch, MatrixView<const float> rows) {
+    const Nearest some =
+        centroids.nearest({rows, numbers_of({first_row + batch.begin, first_row + batch.end})}, count);
+    std::ranges::copy(some.ids.values(), all.ids.data() + batch.begin * count);
+    std::ranges::copy(some.values.values(), all.values.data() + batch.begin * count);
+  });
+  return all;
 }
 
-Buffer<Row> home_buckets(const Comm& comm, const RowSource& source, const Centroids& centroids) {
-  const Index first_row = comm.partition(source.rows)[comm.rank()].begin;
-  Buffer<Row> homes(source.rows);
-  Matrix<float> rows;
-  for_batches(comm, source, [&](Range batch) {
-    source.read(numbers_of(batch), rows);
-    const Nearest nearest =
-        centroids.nearest({rows, numbers_of({first_row + batch.begin, first_row + batch.end})}, 1);
-    std::ranges::copy(nearest.ids.values(), homes.begin() + batch.begin);
-  });
-  return homes;
+Nearest lists_in_order(const Comm& comm, const Nearest& lists, std::span<const Row> order) {
+  const RowRoute route(comm, comm.partition(lists.ids.rows()), order);
+  Nearest moved(0, 0);
+  moved.ids = route.fetch<Row>(lists.ids);
+  moved.values = route.fetch<float>(lists.values);
+  return moved;
 }
 
 Matrix<Range> extents_of(const Comm& comm, const Partition& places) {
@@ -77,40 +77,36 @@ std::vector<Row> Bucketed::buckets_of(const Comm& comm, std::span<const Row> row
 
 CentrePlan plan_centres(Index rows, Index cols, Index ranks) {
   // Small buckets waste fewer comparisons, but each visit has a cost of its own, which narrow rows feel more.
-  const Index bucket_rows = cols > 128 ? 128 : 192;
+  const bool is_wide = cols > 128;
+  const Index bucket_rows = is_wide ? 128 : 192;
   constexpr Index kRowsPerHeldCentre = 6;
-  return {divide_up(rows, bucket_rows), static_cast<int>(divide_up(ranks * kRowsPerHeldCentre, bucket_rows))};
-}
-
-Matrix<float> rows_in_order(const Comm& comm, const RowSource& source, std::span<const Row> order) {
-  if (comm.size() == 1) return source.read(order);
-  const Partition owners = comm.partition(std::ssize(order));
-  const Buffer<Row> numbers = numbers_of(owners[comm.rank()]);
-  const Matrix<Row> places =
-      RowRoute(comm, comm.partition(source.rows), order).deliver<Row>(as_column(numbers));
-  Matrix<float> moved(std::ssize(order), source.cols);
-  Matrix<float> rows;
-  for_batches(comm, source, [&](Range batch) {
-    source.read(numbers_of(batch), rows);
-    RowRoute(comm, owners, places.values().subspan(batch.begin, batch.size())).deliver<float>(rows, moved);
-  });
-  return moved;
+  // For narrow rows the lists would take more memory than they save time.
+  constexpr Index kKeptCentres = 20;
+  return {.count = divide_up(rows, bucket_rows),
+          .team_size = static_cast<int>(divide_up(ranks * kRowsPerHeldCentre, bucket_rows)),
+          .kept = is_wide ? kKeptCentres : 0};
 }
 
 Bucketed sort_into_buckets(const Context& context, const RowSource& source, const Metric& metric,
                            std::optional<CentrePlan> plan) {
   const Comm& comm = context.comm;
   const Index all_rows = comm.sum(source.rows);
-  Centroids centroids =
-      train_centroids(context, source, plan.value_or(plan_centres(all_rows, source.cols, comm.size())));
-  Grouped members = group_by_key(comm, centroids.owners(), home_buckets(comm, source, centroids));
+  if (!plan) plan = plan_centres(all_rows, source.cols, comm.size());
+  Centroids centroids = train_centroids(context, source, *plan);
+  Nearest near =
+      nearest_centres(comm, source, centroids, std::clamp<Index>(plan->kept, 1, centroids.count()));
+  Buffer<Row> homes(source.rows);
+  for_rows(source.rows, [&](Index row) { homes[row] = near.ids(row, 0); });
+  Grouped members = group_by_key(comm, centroids.owners(), homes);
   Matrix<Range> extents = extents_of(comm, members.places);
   const auto [bucket_owners, owners] = deal_buckets(comm, extents.values(), all_rows);
   extents = repartition(comm, std::move(extents), bucket_owners);
   Matrix<Row> order =
       repartition(comm, Matrix<Row>(std::move(members.items), members.places.rows(), 1), owners);
+  near = plan->kept > 0 ? lists_in_order(comm, near, order.values()) : Nearest(0, 0);
   Space space{rows_in_order(comm, source, order.values()), owners, metric};
-  return {std::move(space), std::move(order), std::move(centroids), bucket_owners, std::move(extents)};
+  return {std::move(space), std::move(order),   std::move(centroids),
+          bucket_owners,    std::move(extents), std::move(near)};
 }
 
 }  // namespace flatland

@@ -15,6 +15,8 @@ struct Bucketed {
   Partition bucket_owners;
   /// One column: the rows of each of this rank's buckets.
   Matrix<Range> extents;
+  /// Each row's nearest centres, if the plan keeps any.
+  Nearest near_centres;
 
   /// Collective. Where some buckets of any ranks lie.
   std::vector<BucketPlace> places_of(const Comm& comm, std::span<const Row> buckets) const;
@@ -25,11 +27,8 @@ struct Bucketed {
 /// Teams grow so that no rank holds more centres than a small share of its rows.
 CentrePlan plan_centres(Index rows, Index cols, Index ranks);
 
-/// Collective.
+/// Collective. This uses the source up.
 Bucketed sort_into_buckets(const Context& context, const RowSource& source, const Metric& metric,
                            std::optional<CentrePlan> plan = std::nullopt);
-
-/// Collective. The rows of all ranks' sources that this rank lists, given that each is listed once.
-Matrix<float> rows_in_order(const Comm& comm, const RowSource& source, std::span<const Row> order);
 
 }  // namespace flatland

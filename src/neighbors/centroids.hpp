@@ -31,7 +31,7 @@ class Centroids {
   Nearest nearest(Queries queries, Index wanted) const;
 
  private:
-  Index groups_to_search(Index wanted) const;
+  ProbeRule groups_to_search(Index wanted) const;
   int holder_of(Row group) const;
   void ask_team(const Queries& queries, Probes groups, Nearest& found) const;
 
@@ -40,6 +40,7 @@ class Centroids {
   Matrix<float> own_;
   Partition owners_;
   Partition groups_;
+  Partition groups_by_size_;
   Matrix<float> group_means_;
   Buffer<float> overall_mean_;
   Matrix<float> held_;

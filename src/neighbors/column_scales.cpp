@@ -76,8 +76,8 @@ void widen(MatrixView<const T> dense, Range rows, double* most) {
     const T* values = dense.row(row).data();
     for (Index col = 0; col < cols; ++col) {
       const T value = values[col];
-      high[col] = value > high[col] ? value : high[col];
-      low[col] = value < low[col] ? value : low[col];
+      high[col] = std::max(high[col], value);
+      low[col] = std::min(low[col], value);
       if constexpr (std::is_floating_point_v<T>) has_nan |= std::isnan(value) ? 1 : 0;
     }
   }

@@ -10,6 +10,9 @@ struct CentrePlan {
   Index count;
   /// So many ranks hold all the centres between them. It changes no result.
   int team_size = 1;
+  /// So many of each row's nearest centres are kept from the search for its bucket, for that for its
+  /// neighbours.
+  Index kept = 0;
   /// One rank orders about so many centres by itself.
   Index region_size = 8192;
 };

@@ -1,8 +1,8 @@
 #include "neighbors/recall_sample.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
-#include <numeric>
 #include <ranges>
 
 #include "comm/rows.hpp"
@@ -21,7 +21,9 @@ constexpr double kComparisonsPerDoubling = 400;
 constexpr double kCheapProbes = 1.0 / 56;
 constexpr double kFairRecall = 0.91;
 /// Longer lists cost about as much as this many probes times columns.
-constexpr Index kWorkOfReturns = 700;
+constexpr double kWorkOfReturns = 700;
+/// No row visits much more than this many times the mean.
+constexpr double kListedPerProbe = 1.3;
 
 }  // namespace
 
@@ -56,87 +58,104 @@ Index RecallSample::least_probes() const {
   return buckets_holding(4.0 * goal_.k) + 1;
 }
 
-double RecallSample::recall_wanted(Index probes) const {
+double RecallSample::recall_wanted(double probes) const {
   if (!goal_.budgeted) return goal_.recall;
   const double cheap = kCheapProbes * static_cast<double>(goal_.k) * std::log2(data_.space.owners.rows());
-  const double excess = (static_cast<double>(probes) - cheap) / (0.75 * cheap);
+  const double excess = (probes - cheap) / (0.75 * cheap);
   return std::lerp(goal_.recall, kFairRecall, std::clamp(excess, 0.0, 1.0));
 }
 
-Index RecallSample::one_way_probes() const {
+Index RecallSample::centres_listed(double probes) const {
+  // The lists that are at hand are worth some loss of choice.
+  const Index kept = data_.near_centres.ids.cols();
+  if (probes <= 0.85 * static_cast<double>(kept)) return kept;
+  // Only powers of two and the halfway points between them, so that a plan has few lengths to try.
+  const auto wanted = static_cast<std::uint64_t>(std::ceil(kListedPerProbe * probes));
+  const std::uint64_t power = std::bit_ceil(wanted);
+  const auto rounded = static_cast<Index>(wanted <= power * 3 / 4 ? power * 3 / 4 : power);
+  return std::min(rounded, data_.centroids.count());
+}
+
+RecallSample::Routes RecallSample::routes_for(double probes, const Returns& returns) const {
+  const Index listed = centres_listed(probes);
+  return {data_.centroids.nearest({points_, rows_}, listed),
+          returns.ids.empty() ? Nearest(0, listed)
+                              : data_.centroids.nearest({returns.points, returns.ids}, listed)};
+}
+
+SearchPlan RecallSample::plan_for(double probes) const {
+  if (probes >= static_cast<double>(data_.centroids.count())) return {probes, {}};
+  return {probes, ProbeRule::with_mean(probes, least_probes(), routes_for(probes, {}).forward.values)};
+}
+
+SearchPlan RecallSample::wider(const SearchPlan& plan) const {
+  SearchPlan next = plan_for(1.5 * plan.probes);
+  if (!next.rule.is_exhaustive()) next.listed = plan.listed;
+  return next;
+}
+
+SearchPlan RecallSample::one_way_plan() const {
   const Index buckets = data_.centroids.count();
   const Index budget = std::max(
       2 * least_probes(), buckets_holding(kComparisonsPerDoubling * std::log2(data_.space.owners.rows())));
   // Past half of the buckets, choosing them saves less than it costs.
   const Index most = std::min(buckets / 2, goal_.budgeted ? budget : buckets);
-  if (goal_.recall >= 1 || least_probes() > most) return buckets;
-  return fewest_probes({least_probes(), most + 1}, {})
-      .value_or(goal_.budgeted && most == budget ? budget : buckets);
+  if (goal_.recall >= 1 || least_probes() > most) return plan_for(buckets);
+  if (const auto plan = narrowest(least_probes(), most, {})) return *plan;
+  SearchPlan widest = plan_for(goal_.budgeted && most == budget ? budget : buckets);
+  widest.falls_short = !widest.rule.is_exhaustive();
+  return widest;
 }
 
 SearchPlan RecallSample::plan() const {
-  const Index one_way = one_way_probes();
-  const Index least = std::max(least_probes(), one_way / 3);
+  SearchPlan one_way = one_way_plan();
+  const double fewest = std::max<double>(least_probes(), one_way.probes / 3);
   // Long lists are of estimates. Where true distances are wanted, that spares measuring the near misses.
-  const Index spared_probes = goal_.budgeted ? 0 : 1;
-  const auto is_worth_returns = [&](Index probes) {
-    return (one_way + spared_probes - probes) * points_.cols() >= kWorkOfReturns;
-  };
-  if (!is_worth_returns(least) || one_way == data_.centroids.count()) return {one_way};
-  const Index listed = std::max(goal_.k, 3 * goal_.judged());
-  const Returns returns = returns_past(least, listed);
-  const std::optional<Index> probes = fewest_probes({least, one_way}, returns);
-  if (probes) return is_worth_returns(*probes) ? SearchPlan{*probes, listed} : SearchPlan{one_way};
-  // A search that its budget stops short of the goal still gains by the returns.
-  const bool falls_short = recall_by_probes(one_way, {}).back() < recall_wanted(one_way);
-  return {one_way, goal_.budgeted && falls_short ? listed : 0};
+  const double spared_probes = goal_.budgeted ? 0 : 1;
+  const double most = one_way.probes + spared_probes - kWorkOfReturns / static_cast<double>(points_.cols());
+  if (most < fewest || one_way.rule.is_exhaustive()) return one_way;
+  const Index listed = std::max<Index>(goal_.k, 3 * goal_.judged());
+  // A search that its budget stops short of the goal gains by the returns in any case.
+  if (one_way.falls_short) one_way.listed = listed;
+  std::optional<SearchPlan> both_ways = narrowest(fewest, most, returns_past(fewest, listed));
+  if (!both_ways) return one_way;
+  both_ways->listed = listed;
+  return *both_ways;
 }
 
-std::optional<Index> RecallSample::fewest_probes(Range tried, const Returns& returns) const {
-  std::vector<double> recalls;
-  for (Index probes = tried.begin; probes < tried.end; ++probes) {
-    // Long lists of buckets are costly, and seldom needed.
-    constexpr Index kShortList = 64;
-    if (probes > std::ssize(recalls))
-      recalls = recall_by_probes(std::min(tried.end - 1, std::max(kShortList, 4 * probes)), returns);
-    if (recalls[probes - 1] < recall_wanted(probes)) continue;
-    // A short list of buckets is drawn from fewer groups. Falling short would cost a second search.
-    if (goal_.budgeted || recall_by_probes(probes, returns).back() >= goal_.recall) return probes;
+std::optional<SearchPlan> RecallSample::narrowest(double fewest, double most, const Returns& returns) const {
+  constexpr double kStep = 1.04;
+  std::optional<Routes> routes;
+  for (double probes = fewest; probes <= most; probes *= kStep) {
+    if (!routes || routes->forward.ids.cols() != centres_listed(probes)) routes = routes_for(probes, returns);
+    const ProbeRule rule = ProbeRule::with_mean(probes, least_probes(), routes->forward.values);
+    const auto found = std::ranges::count(found_by(rule, *routes, returns), true);
+    if (static_cast<double>(found) >= recall_wanted(probes) * static_cast<double>(pairs_.size()))
+      return SearchPlan{probes, rule};
   }
   return std::nullopt;
 }
 
-std::vector<Index> RecallSample::visits_before(Index most, const Returns& returns) const {
-  const auto place_of = [](Row bucket, std::span<const Row> probes) -> Index {
-    return std::ranges::find(probes, bucket) - probes.begin();
+std::vector<bool> RecallSample::found_by(const ProbeRule& rule, const Routes& routes,
+                                         const Returns& returns) const {
+  const auto visits = [&](const Nearest& centres, Index row, Row bucket) {
+    const std::span<const Row> ids = centres.ids.row(row);
+    return rule.visits(centres.values.row(row), std::ranges::find(ids, bucket) - ids.begin());
   };
-  const Matrix<Row> forward = data_.centroids.nearest({points_, rows_}, most).ids;
-  std::vector<Index> visits(pairs_.size());
+  std::vector<bool> found(pairs_.size());
   for (std::size_t pair = 0; pair < pairs_.size(); ++pair)
-    visits[pair] = place_of(neighbor_buckets_[pair], forward.row(pairs_[pair].query));
-  if (returns.pairs.empty()) return visits;
-  const Matrix<Row> backward = data_.centroids.nearest({returns.points, returns.ids}, most).ids;
-  for (Index at = 0; at < backward.rows(); ++at) {
-    const Index pair = returns.pairs[at];
-    visits[pair] = std::min(visits[pair], place_of(buckets_[pairs_[pair].query], backward.row(at)));
-  }
-  return visits;
-}
-
-std::vector<double> RecallSample::recall_by_probes(Index most, const Returns& returns) const {
-  std::vector<double> found(most + 1, 0);
-  for (const Index visits : visits_before(most, returns)) ++found[visits];
-  std::partial_sum(found.begin(), found.end(), found.begin());
-  found.pop_back();
-  for (double& share : found) share = pairs_.empty() ? 1 : share / static_cast<double>(pairs_.size());
+    found[pair] = visits(routes.forward, pairs_[pair].query, neighbor_buckets_[pair]);
+  for (const auto [at, pair] : std::views::enumerate(returns.pairs))
+    found[pair] = found[pair] || visits(routes.backward, at, buckets_[pairs_[pair].query]);
   return found;
 }
 
-RecallSample::Returns RecallSample::returns_past(Index probes, Index listed) const {
-  const std::vector<Index> visits = visits_before(probes, {});
+RecallSample::Returns RecallSample::returns_past(double probes, Index listed) const {
+  const Routes routes = routes_for(probes, {});
+  const ProbeRule rule = ProbeRule::with_mean(probes, least_probes(), routes.forward.values);
   std::vector<Index> missed;
-  for (Index pair = 0; pair < std::ssize(pairs_); ++pair) {
-    if (visits[pair] == probes) missed.push_back(pair);
+  for (const auto [pair, is_found] : std::views::enumerate(found_by(rule, routes, {}))) {
+    if (!is_found) missed.push_back(pair);
   }
   std::ranges::stable_sort(missed, {}, [&](Index pair) { return pairs_[pair].neighbor; });
   std::vector<Row> neighbors(missed.size());
@@ -147,7 +166,7 @@ RecallSample::Returns RecallSample::returns_past(Index probes, Index listed) con
   // The search to come is wider, and fills its lists sooner.
   const Index shorter = listed * 7 / 8;
   const Nearest lists =
-      searcher_.search({own_points, rows_within(neighbors, own), true, true}, shorter, probes);
+      searcher_.search({own_points, rows_within(neighbors, own), true, true}, shorter, rule);
   Buffer<float> own_limits(own_points.rows());
   for (Index at = 0; at < own_points.rows(); ++at) own_limits[at] = lists.values(at, shorter - 1);
   const Buffer<float> limits = context_.comm.concatenate<float>(own_limits);

@@ -8,11 +8,14 @@
 namespace flatland {
 
 struct SearchPlan {
-  /// The buckets that each row visits.
-  Index probes;
+  /// How many buckets a row visits on average.
+  double probes;
+  ProbeRule rule;
   /// Unless 0, a row lists so many others and offers itself to each. A pair that one of its rows misses is
   /// mostly found by the other, so fewer probes do.
   Index listed = 0;
+  /// Whether the budget has stopped it short of the recall.
+  bool falls_short = false;
 };
 
 /// The true neighbours of a sample of the rows, which tell how wide a search must be and how well it did.
@@ -22,10 +25,10 @@ class RecallSample {
   RecallSample(const Context& context, const Bucketed& data, const Searcher& searcher,
                const SearchGoal& goal);
 
-  /// The number of buckets that a query must visit to find its neighbours by itself.
-  Index one_way_probes() const;
-
+  /// The search in which a query finds its neighbours by itself.
+  SearchPlan one_way_plan() const;
   SearchPlan plan() const;
+  SearchPlan wider(const SearchPlan& plan) const;
 
   /// `nearest` holds the neighbours of this rank's rows.
   double recall_of(const Nearest& nearest) const;
@@ -45,16 +48,24 @@ class RecallSample {
     Matrix<float> points;
   };
 
+  /// The nearest centres of the sample and of the returning neighbours.
+  struct Routes {
+    Nearest forward;
+    Nearest backward;
+  };
+
   Index buckets_holding(double rows) const;
   Index least_probes() const;
-  double recall_wanted(Index probes) const;
-  /// For each pair, how many buckets are visited before it is found, or `most`.
-  std::vector<Index> visits_before(Index most, const Returns& returns) const;
-  /// The recall after each of the first `most` buckets.
-  std::vector<double> recall_by_probes(Index most, const Returns& returns) const;
-  std::optional<Index> fewest_probes(Range tried, const Returns& returns) const;
+  double recall_wanted(double probes) const;
+  Index centres_listed(double probes) const;
+  Routes routes_for(double probes, const Returns& returns) const;
+  SearchPlan plan_for(double probes) const;
+  /// For each pair, whether it is found.
+  std::vector<bool> found_by(const ProbeRule& rule, const Routes& routes, const Returns& returns) const;
+  /// The narrowest plan between these probes that reaches the recall wanted.
+  std::optional<SearchPlan> narrowest(double fewest, double most, const Returns& returns) const;
   /// Looks only at the pairs that `probes` miss.
-  Returns returns_past(Index probes, Index listed) const;
+  Returns returns_past(double probes, Index listed) const;
 
   const Context& context_;
   const Bucketed& data_;

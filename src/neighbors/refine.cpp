@@ -41,17 +41,27 @@ PerThread<OfferBins> useful_offers(const Comm& comm, const Partition& owners, In
     if (offer.value < limits[row] && !nearest.holds(row, offer.from))
       useful.local()[row / kRowsInBin].push_back(offer);
   };
+  PerThread<Buffer<Offer>> hopeful{Buffer<Offer>(nearest.ids.cols())};
+  const auto sift = [&](Index row, OfferBins& leaving) {
+    // A branch on the limit would be mispredicted, and the lists to look into are far apart.
+    Offer* next = hopeful.local().data();
+    for (Index at = 0; at < nearest.ids.cols(); ++at) {
+      *next = {nearest.values(row, at), static_cast<Row>(own.begin + row), nearest.ids(row, at)};
+      if (own.contains(next->to)) {
+        next += next->value < limits[next->to - own.begin] ? 1 : 0;
+      } else {
+        leaving[owners.owner(next->to)].push_back(*next);
+      }
+    }
+    const std::span offers(hopeful.local().data(), next);
+    for (const Offer& offer : offers) __builtin_prefetch(&nearest.ids(offer.to - own.begin, 0));
+    std::ranges::for_each(offers, consider);
+  };
   // In parts, as nearly all offers may be for other ranks.
   const Partition parts = Partition::even(own.size(), 8);
   for (Index part = 0; part < parts.parts(); ++part) {
     PerThread<OfferBins> leaving(OfferBins(comm.size()));
-    for_rows(parts[part].size(), [&](Index place) {
-      const Index row = parts[part].begin + place;
-      for (Index at = 0; at < nearest.ids.cols(); ++at) {
-        const Offer offer{nearest.values(row, at), static_cast<Row>(own.begin + row), nearest.ids(row, at)};
-        own.contains(offer.to) ? consider(offer) : leaving.local()[owners.owner(offer.to)].push_back(offer);
-      }
-    });
+    for_rows(parts[part].size(), [&](Index place) { sift(parts[part].begin + place, leaving.local()); });
     OfferBins by_rank(comm.size());
     for (int rank = 0; rank < comm.size(); ++rank) move_bin(leaving, rank, by_rank[rank]);
     const Buffer<Offer> arriving = comm.all_to_all(by_rank);

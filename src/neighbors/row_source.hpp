@@ -1,9 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 
-#include "core/partition.hpp"
+#include "comm/comm.hpp"
 #include "flatland/matrix.hpp"
 
 namespace flatland {
@@ -22,6 +23,8 @@ struct RowSource {
   std::function<void(std::span<const Row> chosen, MatrixView<float> into)> write;
   /// Set for sparse rows: lists what `write` would write, in a time that does not grow with the zeros.
   std::function<void(std::span<const Row> chosen, std::span<NonzeroList> into)> list = {};
+  /// Set if `write` makes each row of the same row of this matrix, and nobody else will read it.
+  std::shared_ptr<Matrix<float>> storage = {};
 
   /// Borrows the rows.
   static RowSource of(MatrixView<const float> points);
@@ -32,6 +35,9 @@ struct RowSource {
   void read(std::span<const Row> chosen, Matrix<float>& into) const;
   /// The rows of a sorted list of global numbers that this rank holds, given that it holds `own`.
   Matrix<float> read_own(std::span<const Row> global, Range own) const;
+
+  /// Collective. Calls `work` equally often on every rank, with few enough rows to add little to the memory.
+  void for_batches(const Comm& comm, const std::function<void(Range, MatrixView<const float>)>& work) const;
 
   /// How many rows stay in a core's cache.
   Index rows_in_block() const;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <optional>
+#include <ranges>
 
 #include "comm/rows.hpp"
 #include "kernels/select.hpp"
@@ -40,7 +41,8 @@ Trust trust_for(const Metric& metric, const Queries& queries) {
 struct Visit {
   Row query;
   const Bucket& bucket;
-  std::span<float> estimates;
+  std::span<const float> estimates;
+  float least;
   /// Estimates up to this give way to true distances.
   float trusted_from;
   /// Trust::margin, as a distance.
@@ -63,16 +65,16 @@ class GroupScanner {
         estimates_(kernels::kPanelQueries * targets.widest_panel()),
         places_(targets.widest_panel()) {}
 
-  void scan(const Queries& queries, Probes probes, Index first_row) {
+  void scan(const Queries& queries, kernels::CodedQueries& coded, Probes probes, Index first_row) {
     queries_ = queries;
     first_row_ = first_row;
-    coded_.reset(queries.points);
+    coded_ = &coded;
     trust_ = trust_for(metric_, queries);
     lists_.assign(queries.points.rows(), std::nullopt);
     if (probes.cols() == 0) {
       const Buffer<Row> everyone = numbers_of({0, queries.points.rows()});
-      for (const Row place : by_coding(numbers_of({0, std::ssize(targets_.buckets())})))
-        visit(targets_.buckets()[place], everyone);
+      if (all_places_.empty()) all_places_ = by_coding(numbers_of({0, std::ssize(targets_.buckets())}));
+      for (const Row place : all_places_) visit(targets_.buckets()[place], everyone);
     }
     // The nearest bucket goes first, so that the limits are tight when the others come.
     Index begin = 0;
@@ -96,7 +98,7 @@ class GroupScanner {
   void visit_probed(Probes probes, Range columns) {
     Buffer<Row> visited;
     for (Row query = 0; query < probes.rows(); ++query) {
-      for (Index col = columns.begin; col < columns.end; ++col) {
+      for (Index col = columns.begin; col < columns.end && probes(query, col) != kNoBucket; ++col) {
         const Row place = targets_.place_of(probes(query, col));
         if (place == BucketSet::kAbsent) continue;
         if (visitors_[place].empty()) visited.push_back(place);
@@ -113,57 +115,60 @@ class GroupScanner {
     for (Index first = 0; first < std::ssize(visitors); first += kernels::kPanelQueries) {
       const auto some =
           visitors.subspan(first, std::min(kernels::kPanelQueries, std::ssize(visitors) - first));
-      const kernels::Blurs blurs = estimate_distances(coded_, some, bucket.panel, estimates_.data());
+      const kernels::PanelBounds bounds = estimate_distances(*coded_, some, bucket.panel, estimates_.data());
       for (Index at = 0; at < std::ssize(some); ++at) {
         const auto estimates =
             std::span(estimates_).subspan(at * bucket.panel.padded_rows(), bucket.panel.rows);
-        sift({some[at], bucket, estimates, squared(blurs[at] * trust_.least_distance),
-              blurs[at] * trust_.margin});
+        sift({some[at], bucket, estimates, bounds[at].least, squared(bounds[at].blur * trust_.least_distance),
+              bounds[at].blur * trust_.margin});
       }
     }
   }
 
   void sift(const Visit& visit) {
     Shortlist& list = list_of(visit.query);
+    float sifted = -std::numeric_limits<float>::infinity();
     if (list.limit() == std::numeric_limits<float>::max() && std::ssize(visit.estimates) > k_ + k_ / 4 + 2) {
       // With no limit yet, the most promising candidates set one.
       const Index wanted = k_ + (queries_.among_candidates ? 1 : 0);
       const float promising = kernels::limit_for_count(visit.estimates, wanted, wanted + k_ / 8 + 2);
-      offer_within(promising, visit, list);
+      offer_between(sifted, promising, visit, list);
       list.tighten(sort_space_);
+      sifted = promising;
     }
-    const float reach = metric_.euclidean_reach(list.limit(), queries_.points.row(visit.query));
-    offer_within(std::max(reach, std::min(kernels::blurred_reach(reach, visit.margin), visit.trusted_from)),
-                 visit, list);
+    const float reach = metric_.kernel == kernels::Distance::kSquaredEuclidean
+                            ? list.limit()
+                            : metric_.euclidean_reach(list.limit(), queries_.points.row(visit.query));
+    offer_between(sifted,
+                  std::max(reach, std::min(kernels::blurred_reach(reach, visit.margin), visit.trusted_from)),
+                  visit, list);
   }
 
-  /// Offers the candidates whose estimate is within reach, and strikes those estimates out.
-  void offer_within(float reach, const Visit& visit, Shortlist& list) {
-    std::span<Row> places(places_.data(), kernels::places_at_most(visit.estimates, reach, places_.data()));
+  /// Offers the candidates whose estimate is above `low` and at most `high`.
+  void offer_between(float low, float high, const Visit& visit, Shortlist& list) {
+    if (high < visit.least || high <= low) return;
+    if (high > visit.trusted_from) {
+      list.offer_between(visit.estimates, visit.bucket.first_id, std::max(low, visit.trusted_from), high,
+                         sort_space_);
+    }
+    if (visit.least > visit.trusted_from || low >= visit.trusted_from) return;
+    std::span<Row> places = doubted_places(low, std::min(high, visit.trusted_from), visit);
     if (list.limit() == 0) places = places.first(list.drop_losing_ties(places, visit.bucket.first_id));
-    for (std::size_t first = 0; first < places.size(); first += Shortlist::kMostOffered) {
-      const auto some =
-          places.subspan(first, std::min<std::size_t>(Shortlist::kMostOffered, places.size() - first));
-      offer_measured(offer_trusted(some, visit, list), visit, list);
-    }
+    for (const auto some : places | std::views::chunk(Shortlist::kMostOffered))
+      offer_measured(some, visit, list);
   }
 
-  /// Returns the places whose estimates are not trusted.
-  std::span<const Row> offer_trusted(std::span<Row> places, const Visit& visit, Shortlist& list) {
+  /// Leaves out the query itself, whose estimate is never trusted.
+  std::span<Row> doubted_places(float low, float high, const Visit& visit) {
     const Row excluded = queries_.among_candidates ? queries_.ids[visit.query] : BucketSet::kAbsent;
-    const Row first_id = visit.bucket.first_id;
-    std::size_t doubted = 0;
-    list.offer(std::ssize(places), sort_space_, [&, visit](Index at) {
-      const Row place = places[at];
-      const float estimate = std::exchange(visit.estimates[place], std::numeric_limits<float>::quiet_NaN());
-      const bool is_other = first_id + place != excluded;
-      const bool is_trusted = estimate > visit.trusted_from;
-      places[doubted] = place;
-      doubted_estimates_[doubted] = estimate;
-      doubted += static_cast<int>(is_other) & static_cast<int>(!is_trusted);
-      return Shortlist::Candidate{first_id + place, estimate, is_other && is_trusted};
-    });
-    return places.first(doubted);
+    Index count = 0;
+    for (const Row place :
+         std::span(places_).first(kernels::places_at_most(visit.estimates, high, places_.data()))) {
+      places_[count] = place;
+      count += static_cast<int>(visit.estimates[place] > low) &
+               static_cast<int>(visit.bucket.first_id + place != excluded);
+    }
+    return std::span(places_).first(count);
   }
 
   void offer_measured(std::span<const Row> places, const Visit& visit, Shortlist& list) {
@@ -177,7 +182,7 @@ class GroupScanner {
     }
     // Or else a candidate's fate would depend on the limit at the time that it was met.
     for (std::size_t at = 0; at < places.size() && trust_.margin < 1; ++at)
-      values[at] = std::max(values[at], kernels::least_reach(doubted_estimates_[at], visit.margin));
+      values[at] = std::max(values[at], kernels::least_reach(visit.estimates[places[at]], visit.margin));
     list.offer(std::ssize(places), sort_space_, [&](Index at) {
       return Shortlist::Candidate{visit.bucket.first_id + places[at], values[at]};
     });
@@ -204,23 +209,49 @@ class GroupScanner {
   Matrix<float> list_values_;
   Shortlist::SortSpace sort_space_;
   std::vector<std::vector<Row>> visitors_;
-  kernels::CodedQueries coded_;
+  kernels::CodedQueries* coded_ = nullptr;
   Buffer<float> estimates_;
   Buffer<Row> places_;
-  std::array<float, Shortlist::kMostOffered> doubted_estimates_{};
+  Buffer<Row> all_places_;
 };
 
 }  // namespace
 
+Index queries_in_group(Index count) {
+  return std::clamp<Index>(divide_up(count, Index{8} * thread_count()), 32, 1024);
+}
+
 void scan(const Metric& metric, const Queries& queries, Probes probes, const BucketSet& targets,
           Nearest& nearest, Index first_row) {
-  const Index count = queries.points.rows();
-  const Index group_size = std::clamp<Index>(divide_up(count, Index{2} * thread_count()), 16, 1024);
+  const Index group_size = queries_in_group(queries.points.rows());
   PerThread<std::optional<GroupScanner>> scanners;
-  for_blocks(count, group_size, [&](Range group) {
+  PerThread<kernels::CodedQueries> codes;
+  for_blocks(queries.points.rows(), group_size, [&](Range group) {
     std::optional<GroupScanner>& scanner = scanners.local();
     if (!scanner) scanner.emplace(metric, targets, nearest, group_size);
-    scanner->scan(queries.slice(group), probes.slice(group.begin, group.size()), first_row + group.begin);
+    codes.local().reset(queries.slice(group).points);
+    scanner->scan(queries.slice(group), codes.local(), probes.slice(group.begin, group.size()),
+                  first_row + group.begin);
+  });
+}
+
+void scan_in_two_steps(const Queries& queries, const BucketSet& guides, const ProbeRule& rule,
+                       Nearest& chosen, const BucketSet& targets, Nearest& nearest) {
+  const Index group_size = queries_in_group(queries.points.rows());
+  const Metric euclidean;
+  PerThread<std::optional<std::array<GroupScanner, 2>>> scanners;
+  PerThread<kernels::CodedQueries> codes;
+  for_blocks(queries.points.rows(), group_size, [&](Range group) {
+    auto& steps = scanners.local();
+    if (!steps)
+      steps.emplace(std::array{GroupScanner(euclidean, guides, chosen, group_size),
+                               GroupScanner(euclidean, targets, nearest, group_size)});
+    const Queries some = queries.slice(group);
+    codes.local().reset(some.points);
+    steps->front().scan(some, codes.local(), {}, group.begin);
+    const MatrixView<Row> probes = chosen.ids.view().slice(group.begin, group.size());
+    rule.trim(probes, chosen.values.view().slice(group.begin, group.size()));
+    steps->back().scan(some, codes.local(), probes, group.begin);
   });
 }
 

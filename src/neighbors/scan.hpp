@@ -2,6 +2,7 @@
 
 #include "neighbors/bucket_set.hpp"
 #include "neighbors/metric.hpp"
+#include "neighbors/probes.hpp"
 #include "neighbors/shortlist.hpp"
 
 namespace flatland {
@@ -21,9 +22,6 @@ struct Queries {
   }
 };
 
-/// The buckets that each query visits, nearest first. With no columns, every query visits all of them.
-using Probes = MatrixView<const Row>;
-
 /// Merges into `nearest`, from its row `first_row` on, the candidates in those visited buckets that `targets`
 /// holds.
 ///
@@ -32,5 +30,10 @@ using Probes = MatrixView<const Row>;
 /// calls.
 void scan(const Metric& metric, const Queries& queries, Probes probes, const BucketSet& targets,
           Nearest& nearest, Index first_row = 0);
+
+/// Scans all of `guides` for `chosen`, whose ids the rule then trims to the probes of a scan of `targets`.
+/// Both are Euclidean. A query is read and coded once for the two.
+void scan_in_two_steps(const Queries& queries, const BucketSet& guides, const ProbeRule& rule,
+                       Nearest& chosen, const BucketSet& targets, Nearest& nearest);
 
 }  // namespace flatland

@@ -20,11 +20,14 @@ Neighbors as_neighbors(Nearest nearest, const Metric& metric, std::optional<doub
   return {std::move(nearest.ids), std::move(nearest.values), recall};
 }
 
-Nearest search_as_planned(const Comm& comm, const Space& space, const Searcher& searcher,
+Nearest search_as_planned(const Comm& comm, const Bucketed& data, const Searcher& searcher,
                           const SearchGoal& goal, const SearchPlan& plan) {
+  const Space& space = data.space;
   const Buffer<Row> ids = numbers_of(space.owners[comm.rank()]);
-  if (plan.listed == 0) return searcher.search({space.points, ids, true, goal.budgeted}, goal.k, plan.probes);
-  Nearest nearest = searcher.search({space.points, ids, true, true}, plan.listed, plan.probes);
+  if (plan.listed == 0)
+    return searcher.search({space.points, ids, true, goal.budgeted}, goal.k, plan.rule, &data.near_centres);
+  Nearest nearest =
+      searcher.search({space.points, ids, true, true}, plan.listed, plan.rule, &data.near_centres);
   add_reverse_edges(comm, space.owners, goal.judged(), nearest);
   return goal.budgeted ? first_of(std::move(nearest), goal.k)
                        : nearest_by_true_distance(comm, space, nearest, goal.k);
@@ -43,20 +46,19 @@ SearchGoal search_goal(const SearchOptions& options, Index k, bool budgeted) {
 Neighbors search_neighbors(const Context& context, const Bucketed& data, const SearchGoal& goal) {
   const Searcher searcher(context, data);
   const RecallSample sample(context, data, searcher, goal);
-  for (SearchPlan plan = sample.plan();; plan.probes += divide_up(plan.probes, 2)) {
-    if (plan.probes >= data.centroids.count()) plan.listed = 0;
-    Nearest nearest = search_as_planned(context.comm, data.space, searcher, goal, plan);
+  for (SearchPlan plan = sample.plan();; plan = sample.wider(plan)) {
+    Nearest nearest = search_as_planned(context.comm, data, searcher, goal, plan);
     const double recall = sample.recall_of(nearest);
-    if (goal.budgeted || recall >= goal.recall - kRecallSlack || plan.probes >= data.centroids.count())
+    if (goal.budgeted || recall >= goal.recall - kRecallSlack || plan.rule.is_exhaustive())
       return as_neighbors(std::move(nearest), data.space.metric, recall);
   }
 }
 
 Neighbors search_for(const Context& context, const Bucketed& data, const SearchGoal& goal, Queries queries) {
   const Searcher searcher(context, data);
-  const Index probes = RecallSample(context, data, searcher, goal).one_way_probes();
+  const ProbeRule rule = RecallSample(context, data, searcher, goal).one_way_plan().rule;
   queries.estimates_suffice = goal.budgeted;
-  return as_neighbors(searcher.search(queries, goal.k, probes), data.space.metric);
+  return as_neighbors(searcher.search(queries, goal.k, rule), data.space.metric);
 }
 
 }  // namespace flatland

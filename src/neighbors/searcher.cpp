@@ -15,7 +15,7 @@ std::vector<Row> remote_buckets(Range own, Index count, Probes probes, bool has_
     if (!own.contains(bucket)) wanted.add(bucket);
   }
   for (const Row bucket : probes.values()) {
-    if (!own.contains(bucket)) wanted.add(bucket);
+    if (bucket != kNoBucket && !own.contains(bucket)) wanted.add(bucket);
   }
   std::vector<Row> remote = wanted.keys();
   std::ranges::sort(remote, {}, [&](Row bucket) { return bucket < own.begin ? bucket + count : bucket; });
@@ -31,17 +31,28 @@ Searcher::Searcher(const Context& context, const Bucketed& data)
            data.places_of(context.comm, numbers_of(data.bucket_owners[context.comm.rank()])),
            data.space.metric) {}
 
-Nearest Searcher::search(const Queries& queries, Index k, Index probes) const {
+Nearest Searcher::search(const Queries& queries, Index k, const ProbeRule& rule,
+                         const Nearest* centres) const {
   Nearest nearest(queries.points.rows(), k);
+  const auto probes_of = [&](Range rows) -> Matrix<Row> {
+    if (rule.is_exhaustive()) return {};
+    if (centres != nullptr && centres->ids.cols() == rule.listed) {
+      Matrix<Row> probes(centres->ids.view().slice(rows.begin, rows.size()));
+      rule.trim(probes, centres->values.view().slice(rows.begin, rows.size()));
+      return probes;
+    }
+    Nearest found = data_.centroids.nearest(queries.slice(rows), rule.listed);
+    rule.trim(found.ids, found.values);
+    return std::move(found.ids);
+  };
   // Batches bound the memory of the probe lists.
   constexpr Index kProbesInBatch = Index{1} << 22;
-  const bool everywhere = probes >= data_.centroids.count();
-  const Index listed = queries.points.rows() * (everywhere ? 1 : probes);
+  const Index listed = queries.points.rows() * std::max<Index>(1, rule.listed);
   const Partition batches =
       Partition::even(queries.points.rows(), context_.comm.max(listed / kProbesInBatch + 1));
   for (Index batch = 0; batch < batches.parts(); ++batch) {
     const Queries some = queries.slice(batches[batch]);
-    const Matrix<Row> visited = everywhere ? Matrix<Row>() : data_.centroids.nearest(some, probes).ids;
+    const Matrix<Row> visited = probes_of(batches[batch]);
     scan(data_.space.metric, some, visited, own_, nearest, batches[batch].begin);
     if (context_.comm.size() > 1) scan_remote(some, visited, nearest, batches[batch].begin);
     context_.observer().progress(batch + 1, batches.parts());
@@ -95,7 +106,7 @@ void Searcher::complete_short_lists(const Queries& queries, Nearest& nearest) co
   }
   if (!context_.comm.any(!short_lists.empty())) return;
   const Matrix<float> points = RowSource::of(queries.points).read(short_lists);
-  const Nearest complete = search({points, ids, queries.among_candidates}, k, data_.centroids.count());
+  const Nearest complete = search({points, ids, queries.among_candidates}, k, {});
   for (Index at = 0; at < points.rows(); ++at) {
     std::ranges::copy(complete.ids.row(at), nearest.ids.row(short_lists[at]).begin());
     std::ranges::copy(complete.values.row(at), nearest.values.row(short_lists[at]).begin());

@@ -9,9 +9,10 @@ class Searcher {
  public:
   Searcher(const Context& context, const Bucketed& data);
 
-  /// Each of this rank's queries visits its `probes` nearest buckets, or all if `probes` is their number.
-  /// Every query gets k distinct neighbours.
-  Nearest search(const Queries& queries, Index k, Index probes) const;
+  /// Every query gets k distinct neighbours. `centres` may hold the queries' nearest centres, which serve if
+  /// they are as many as the rule lists.
+  Nearest search(const Queries& queries, Index k, const ProbeRule& rule,
+                 const Nearest* centres = nullptr) const;
 
   /// The true neighbours of a few queries that every rank holds.
   Nearest search_shared(const Queries& queries, Index k) const;

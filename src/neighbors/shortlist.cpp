@@ -60,16 +60,8 @@ Index Shortlist::drop_losing_ties(std::span<Row> places, Row first_id) const {
 
 void Shortlist::tighten(SortSpace& space) {
   if (size_ < k_) return;
-  const float limit = kernels::limit_for_count({values_, values_ + size_}, k_, k_ + k_ / 16 + 1);
-  Index kept = 0;
-  for (Index at = 0; at < size_; ++at) {
-    const float value = values_[at];
-    ids_[kept] = ids_[at];
-    values_[kept] = value;
-    kept += value <= limit ? 1 : 0;
-  }
-  size_ = kept;
-  limit_ = limit;
+  limit_ = kernels::limit_for_count({values_, values_ + size_}, k_, k_ + k_ / 8 + 2);
+  size_ = kernels::keep_at_most({ids_, values_}, size_, limit_);
   if (size_ > k_ + k_ / 4 + 2) sort_and_cut(space);
 }
 

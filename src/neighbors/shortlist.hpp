@@ -6,6 +6,7 @@
 #include <span>
 
 #include "flatland/matrix.hpp"
+#include "kernels/select.hpp"
 
 namespace flatland {
 
@@ -17,7 +18,12 @@ struct Nearest {
 
   Nearest(Index queries, Index k);
 
-  bool holds(Index query, Row id) const { return std::ranges::count(ids.row(query), id) > 0; }
+  bool holds(Index query, Row id) const {
+    // In the width of the ids and with no early exit, so that it is vectorised.
+    Row count = 0;
+    for (const Row held : ids.row(query)) count += held == id ? 1 : 0;
+    return count > 0;
+  }
 };
 
 /// Collects one query's k nearest candidates in borrowed memory. It stays unsorted, with some to spare, until
@@ -25,8 +31,8 @@ struct Nearest {
 class Shortlist {
  public:
   /// At most this many candidates are offered at once.
-  static constexpr Index kMostOffered = 64;
-  static Index capacity(Index k) { return crowded(k) + kMostOffered; }
+  static constexpr Index kMostOffered = 256;
+  static Index capacity(Index k) { return crowded(k) + kMostOffered + kernels::kSpareSelected; }
 
   /// Holds 2 * capacity(k) values.
   using SortSpace = Buffer<std::uint64_t>;
@@ -46,7 +52,6 @@ class Shortlist {
   struct Candidate {
     Row id;
     float value;
-    bool is_offered = true;
   };
 
   /// Offers candidate_at(0) to candidate_at(count - 1).
@@ -58,10 +63,21 @@ class Shortlist {
       const Candidate candidate = candidate_at(at);
       ids_[size] = candidate.id;
       values_[size] = candidate.value;
-      size += static_cast<Index>(candidate.value <= limit) & static_cast<Index>(candidate.is_offered);
+      size += static_cast<Index>(candidate.value <= limit);
     }
     size_ = size;
     if (size_ > crowded(k_)) tighten(space);
+  }
+
+  /// Offers those of any number of values that are above `low` and at most `high`. Their ids count from
+  /// `first_id`.
+  void offer_between(std::span<const float> values, Row first_id, float low, float high, SortSpace& space) {
+    for (Index first = 0; first < std::ssize(values); first += kMostOffered) {
+      size_ += kernels::select_between(
+          values.subspan(first, std::min(kMostOffered, std::ssize(values) - first)),
+          static_cast<Row>(first_id + first), low, std::min(high, limit_), {ids_ + size_, values_ + size_});
+      if (size_ > crowded(k_)) tighten(space);
+    }
   }
 
   /// Lowers the limit to about the k-th value.
@@ -70,7 +86,7 @@ class Shortlist {
   void finish(std::span<Row> ids, std::span<float> values, SortSpace& space);
 
  private:
-  static Index crowded(Index k) { return k + k / 2 + 4; }
+  static Index crowded(Index k) { return 2 * k + 4; }
   void sort_and_cut(SortSpace& space);
   /// For a sorted list.
   void take_limit();

@@ -67,12 +67,14 @@ SpaceTransform::SpaceTransform(const Context& context, const Points& points, con
 }
 
 RowSource SpaceTransform::rows(Points points) const {
+  std::shared_ptr<Matrix<float>> storage = points.unshared_floats();
   RowSource source = conditioned_rows(conditioner_, points);
+  source.storage = std::move(storage);
   points = {};
   if (!projection_) return source;
-  const auto reduced = std::make_shared<const Matrix<float>>(projection_->apply(source));
+  const auto reduced = std::make_shared<Matrix<float>>(projection_->apply(source));
   source = RowSource::of(*reduced);
-  source.write = [reduced, copy = source.write](auto chosen, auto into) { copy(chosen, into); };
+  source.storage = reduced;
   return source;
 }
 

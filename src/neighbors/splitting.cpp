@@ -50,10 +50,15 @@ Index split_in_two(MatrixView<const float> rows, std::span<Row> members) {
 }
 
 void write_mean(MatrixView<const float> rows, std::span<const Row> chosen, std::span<float> mean) {
-  std::vector<double> sums(rows.cols(), 0.0);
-  for (const Row row : chosen) std::ranges::transform(sums, rows.row(row), sums.begin(), std::plus());
-  for (Index col = 0; col < rows.cols(); ++col)
-    mean[col] = static_cast<float>(sums[col] / std::ssize(chosen));
+  // Differences from one of the rows are small enough for sums of floats.
+  const std::span<const float> first = rows.row(chosen.front());
+  std::ranges::fill(mean, 0.0F);
+  for (const Row row : chosen.subspan(1)) {
+    const float* values = rows.row(row).data();
+    for (Index col = 0; col < rows.cols(); ++col) mean[col] += values[col] - first[col];
+  }
+  const float share = 1 / static_cast<float>(chosen.size());
+  for (Index col = 0; col < rows.cols(); ++col) mean[col] = first[col] + share * mean[col];
 }
 
 SplitOrder order_by_splitting(MatrixView<const float> rows, const Partition& first_parts,

@@ -20,6 +20,7 @@ SplitOrder order_by_splitting(MatrixView<const float> rows, const Partition& fir
 /// Splits two or more members by two-means. Puts one side first, and returns its size.
 Index split_in_two(MatrixView<const float> rows, std::span<Row> members);
 
+/// Of one row or more.
 void write_mean(MatrixView<const float> rows, std::span<const Row> chosen, std::span<float> mean);
 
 }  // namespace flatland

@@ -53,11 +53,11 @@ std::vector<Row> GroupScan::rows_in_reach(Index tile, const BucketSet::Bucket& b
   const Index end = std::min(places_.size(), (tile + 1) * Tile::kQueries);
   for (Index first = tile * Tile::kQueries; first < end; first += kernels::kPanelQueries) {
     const Buffer<Row> queries = numbers_of({first, std::min(end, first + kernels::kPanelQueries)});
-    const kernels::Blurs blurs = estimate_distances(queries_, queries, panel, estimates_.data());
+    const kernels::PanelBounds bounds = estimate_distances(queries_, queries, panel, estimates_.data());
     for (Index at = 0; at < std::ssize(queries); ++at) {
       const float limit = limits_[tile][queries[at] % Tile::kQueries];
-      const float reach =
-          kernels::blurred_reach(space_.metric.euclidean_reach(limit, values_.row(queries[at])), blurs[at]);
+      const float reach = kernels::blurred_reach(
+          space_.metric.euclidean_reach(limit, values_.row(queries[at])), bounds[at].blur);
       const auto estimates = std::span(estimates_).subspan(at * panel.padded_rows(), panel.rows);
       const Index count = kernels::places_at_most(estimates, reach, places.data());
       const bool has_bits = !bucket.bits.empty();

@@ -58,8 +58,9 @@ TEST_CASE("a panel's estimates keep within their blur, and are typically far clo
     const std::vector<Row> queries{44, 3, 42, 40};
     for (std::size_t count = 1; count <= queries.size(); ++count) {
       Matrix<float> estimates(4, 64);
-      const float blur =
+      const auto [blur, least] =
           estimate_distances(coded, std::span(queries).first(count), panel, estimates.data())[count - 1];
+      CHECK(least == std::ranges::min(estimates.row(count - 1)));
       double errors = 0;
       for (Index row = 0; row < 41; ++row) {
         const double exact = std::sqrt(squared_distance(rows.row(queries[count - 1]), rows.row(row)));
@@ -101,6 +102,31 @@ TEST_CASE("selection agrees with counting and sorting") {
     sort_distinct(keys, sorted.data());
     CHECK(std::ranges::is_sorted(sorted));
     CHECK(std::ranges::is_permutation(sorted, keys));
+  });
+}
+
+TEST_CASE("selection copies the values within its limits, in their order") {
+  const Index count = GENERATE(1, 8, 9, 200);
+  const Matrix<float> values = noise(count, 1);
+  const auto plain = [&](float low, float high) {
+    std::vector<std::pair<Row, float>> kept;
+    for (Row at = 0; at < count; ++at) {
+      if (values(at, 0) > low && values(at, 0) <= high) kept.emplace_back(1000 + at, values(at, 0));
+    }
+    return kept;
+  };
+  on_each_instruction_set([&] {
+    Buffer<Row> ids(count + kSpareSelected);
+    Buffer<float> kept(count + kSpareSelected);
+    const auto first = [&](Index size) {
+      std::vector<std::pair<Row, float>> pairs;
+      for (Index at = 0; at < size; ++at) pairs.emplace_back(ids[at], kept[at]);
+      return pairs;
+    };
+    const float low = values(0, 0) - 1;
+    const Index selected = select_between(values.values(), 1000, low, low + 2, {ids.data(), kept.data()});
+    CHECK(first(selected) == plain(low, low + 2));
+    CHECK(first(keep_at_most({ids.data(), kept.data()}, selected, values(0, 0))) == plain(low, values(0, 0)));
   });
 }
 

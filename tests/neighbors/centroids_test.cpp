@@ -42,10 +42,13 @@ TEST_CASE("no bucket draws a crowd in many dimensions") {
 
 TEST_CASE("buckets and neighbours do not depend on how the centres are dealt", "[ranks]") {
   const Matrix<float> rows = blobs(4000, 5, 7);
+  const Index kept = GENERATE(0, 20);
   const auto search = [&](const Comm& comm, int team_size) {
     const Context context(comm, {});
+    CentrePlan plan = fine_plan(team_size);
+    plan.kept = kept;
     const Matrix<float> own = share_of(comm, rows);
-    const Bucketed data = sort_into_buckets(context, RowSource::of(own), {}, fine_plan(team_size));
+    const Bucketed data = sort_into_buckets(context, RowSource::of(own), {}, plan);
     const Neighbors neighbors = search_neighbors(context, data, {.k = 5, .recall = 0.97, .budgeted = false});
     return std::pair(whole(comm, data.order), whole(comm, neighbors.indices));
   };

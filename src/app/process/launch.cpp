@@ -41,10 +41,15 @@ void skip_network(const char* transports) {
   preset("OMPI_MCA_pml", "ob1");
   preset("OMPI_MCA_btl", transports);
   preset("HWLOC_COMPONENTS", "-gl,-opencl,-pci,-linuxio,-x86");
+  preset("HWLOC_PLUGINS_BLACKLIST", "hwloc_gl,hwloc_opencl,hwloc_pci,hwloc_xml_libxml");
 }
 
 void shorten_lone_start() {
   skip_network("self");
+  // Each component is a library to load, and one rank has no use for these.
+  preset("OMPI_MCA_coll", "^adapt,han,inter,monitoring,sm,sync,tuned");
+  preset("OMPI_MCA_osc", "^monitoring,rdma,pt2pt,ucx");
+  preset("OMPI_MCA_op", "^avx");
   preset("OMPI_MCA_ess_singleton_isolated", "1");
   // Within a step of plain srun, such as an interactive shell, Open MPI 4 would abort for want of PMI.
   unsetenv("SLURM_STEP_ID");

@@ -33,6 +33,7 @@ class RankMemory {
                static_cast<double>(ranks)),
         cols_(static_cast<double>(columns_of(shape, work.space))),
         is_reduced_(columns_of(shape, work.space) < shape.cols),
+        is_ordered_in_place_(ranks == 1 && (is_reduced_ || shape.value_bytes == sizeof(float))),
         points_(rows_ * cols_ * kFloatBytes),
         basis_(static_cast<double>(shape.cols) * (cols_ + 16) * sizeof(double) * (8 + thread_count())),
         neighbors_(rows_ * static_cast<double>(work.neighbors) * kEdgeBytes) {}
@@ -46,8 +47,7 @@ class RankMemory {
       phases.push_back({"reduce", input_ + points_});
     } else {
       phases.push_back({"reduce", input_ + (is_reduced_ ? points_ + basis_ : 0)});
-      phases.push_back(
-          {"bucket", (is_reduced_ ? points_ : input_) + std::max(points_ + centroids(), training())});
+      phases.push_back({"bucket", (is_reduced_ ? points_ : input_) + std::max(ordering(), training())});
       phases.push_back({"neighbors", search()});
     }
     double most_weights = 0;
@@ -69,9 +69,15 @@ class RankMemory {
     return working_columns(shape.rows, shape.cols, static_cast<double>(shape.stored) / values, space);
   }
 
+  CentrePlan centre_plan() const {
+    return plan_centres(static_cast<Index>(all_rows_), static_cast<Index>(cols_), ranks_);
+  }
+
+  double kept_centres() const { return rows_ * static_cast<double>(centre_plan().kept) * kEdgeBytes; }
+
   /// A rank's own share, and its share of its team's as floats and as codes.
   double centroids() const {
-    const CentrePlan plan = plan_centres(static_cast<Index>(all_rows_), static_cast<Index>(cols_), ranks_);
+    const CentrePlan plan = centre_plan();
     return static_cast<double>(plan.count) * cols_ *
            (kFloatBytes / static_cast<double>(ranks_) + (kFloatBytes + 1) / plan.team_size);
   }
@@ -79,12 +85,17 @@ class RankMemory {
   /// Up to an eighth of the rows train the centroids, and travel to their owners.
   double training() const { return points_ / 8 * (is_alone() ? 1 : 3) + 2 * centroids(); }
 
+  double ordering() const {
+    const double copies = is_ordered_in_place_ ? 2 * kept_centres() : points_ + kept_centres();
+    return copies + centroids();
+  }
+
   double search() const {
     const double codes = 0.3 * points_ + 8 * rows_;
     // Up to a quarter of a share is borrowed at a time, with a copy in each direction while it travels.
     const double borrowed = is_alone() ? 0 : 0.55 * points_;
     const double probes = std::min(rows_ * 24, 0x1p22) * kEdgeBytes;
-    return points_ + codes + borrowed + neighbors_ + probes + centroids();
+    return points_ + codes + borrowed + neighbors_ + probes + centroids() + kept_centres();
   }
 
   double kept_for_other_maps() const { return work_.maps.size() > 1 ? points_ + neighbors_ : 0; }
@@ -131,6 +142,7 @@ class RankMemory {
   double input_;
   double cols_;
   bool is_reduced_;
+  bool is_ordered_in_place_;
   double points_;
   /// PCA holds eight copies of its axes and one for each thread, with some axes to spare.
   double basis_;
