@@ -7,12 +7,14 @@ sheets-N           N x 50: 30 bent 10-dimensional sheets of unequal size
 noise-N            N x 50: one Gaussian, with no structure
 glosses-N          N x 384: WordNet's definitions (Princeton University) under all-MiniLM-L6-v2
 topics-N           N x 200: the same definitions by latent semantic analysis
+tokens-N           N x 768: the word pieces of bert-base-multilingual-cased, as its first layer holds them
 patches-N          N x 432: squares of 12 pixels from the photographs that come with scikit-image
 """
 
 import gzip
 import os
 import sys
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
@@ -30,6 +32,7 @@ IDX_FOLDERS = {
 }
 WORDNET = Path("/usr/share/wordnet")
 SENTENCE_MODEL = "Xenova/all-MiniLM-L6-v2"
+TOKEN_MODEL = "google-bert/bert-base-multilingual-cased"
 
 
 def read_idx(path: Path) -> np.ndarray:
@@ -108,6 +111,19 @@ def topics(n: int) -> Labelled:
     return normalize(TruncatedSVD(200, random_state=0).fit_transform(weights)).astype(np.float32), labels
 
 
+def tokens(n: int) -> Labelled:
+    """Labelled by the script of their last character."""
+    from huggingface_hub import hf_hub_download
+    from safetensors import safe_open
+
+    pieces = Path(hf_hub_download(TOKEN_MODEL, "vocab.txt")).read_text().split("\n")
+    with safe_open(hf_hub_download(TOKEN_MODEL, "model.safetensors"), "numpy") as weights:
+        vectors = weights.get_tensor("bert.embeddings.word_embeddings.weight")
+    rows = np.random.default_rng(0).permutation(len(vectors))[:n]
+    scripts = [unicodedata.name(pieces[row][-1], "unnamed").split()[0] for row in rows]
+    return vectors[rows], np.unique(scripts, return_inverse=True)[1]
+
+
 def patches(n: int, side: int = 12) -> Labelled:
     """Random squares, labelled by their photograph."""
     from skimage import data
@@ -130,6 +146,7 @@ def make(name: str) -> Labelled:
         "noise": noise,
         "glosses": glosses,
         "topics": topics,
+        "tokens": tokens,
         "patches": patches,
     }
     if kind in generators:

@@ -17,6 +17,9 @@ namespace flatland::kernels::HWY_NAMESPACE {
 /// Added to every squared distance, so that no law divides by zero.
 inline constexpr float kTouching = 1e-12F;
 
+/// Gathers from a larger map are worth prefetching.
+inline constexpr Index kMostCachedRows = Index{1} << 20;
+
 /// Four rows of a map, transposed: a vector for each of kCount columns. It may read four from `first` on.
 template <int kCount, class Number>
 HWY_INLINE auto gather_four(const float* first, std::size_t cols, const Number* rows) {
@@ -120,7 +123,6 @@ struct AnchorLanes {
   /// The gathers hide the stream of edges from the processor, and in a large map they miss the cache too.
   HWY_INLINE void prefetch_after(Index entry, Index dims) const {
     constexpr Index kStreamAhead = 1024;
-    constexpr Index kMostCachedRows = Index{1} << 20;
     hwy::Prefetch(pairs.ends + entry + kStreamAhead);
     hwy::Prefetch(pairs.weights + entry + kStreamAhead);
     if (pairs.partners.rows() <= kMostCachedRows) return;

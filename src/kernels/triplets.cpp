@@ -15,6 +15,19 @@ HWY_INLINE Floats steepness(Floats weight, Floats near, Floats far) {
   return weight / ((near + far) * (near + far));
 }
 
+HWY_INLINE Floats load_weights(const TripletWeight* weights) {
+  const auto halves = hn::LoadU(hn::Rebind<TripletWeight, IntTag>(), weights);
+  return hn::BitCast(FloatTag(), hn::ShiftLeft<16>(hn::PromoteTo(IntTag(), halves)));
+}
+
+/// In a large map the near partners of the anchors to come are not in the cache.
+HWY_INLINE void prefetch_after(const Triplets& triplets, Index anchor) {
+  constexpr Index kAnchorsAhead = 4;
+  if (triplets.map.rows() <= kMostCachedRows || anchor + kAnchorsAhead >= triplets.near.rows()) return;
+  for (const Row row : triplets.near.row(anchor + kAnchorsAhead).first(triplets.inliers))
+    hwy::Prefetch(&triplets.map(row, 0));
+}
+
 /// Adds half the forces of the triplets of one vector of near partners.
 template <Index kDims>
 HWY_INLINE void add_triplets_of(const Triplets& triplets, Index anchor, Index slot, Vectors<kDims>& sum) {
@@ -31,7 +44,7 @@ HWY_INLINE void add_triplets_of(const Triplets& triplets, Index anchor, Index sl
   Floats pull_as_inlier = splat(0);
   for (Index at = slot; at < triplets.weights.cols(); at += triplets.near.cols()) {
     const Index partner = triplets.far_starts[anchor] + at;
-    const Floats weight = load(&triplets.weights(anchor, at));
+    const Floats weight = load_weights(&triplets.weights(anchor, at));
     Vectors<kDims> to_far(dims);
     to_far.read(triplets.far, partner);
     const Floats far = to_far.point_from(place, one);
@@ -56,6 +69,7 @@ HWY_INLINE void add_triplets_of(const Triplets& triplets, Index anchor, Index sl
 template <Index kDims>
 HWY_FLATTEN void triplet_forces(const Triplets triplets, MatrixView<float> forces) {
   for (Index anchor = 0; anchor < forces.rows(); ++anchor) {
+    prefetch_after(triplets, anchor);
     Vectors<kDims> sum(forces.cols());
     sum.clear();
     for (Index slot = 0; slot < triplets.near.cols(); slot += kLanes)

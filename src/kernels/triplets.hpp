@@ -1,8 +1,18 @@
 #pragma once
 
+#include <bit>
+
 #include "kernels/forces.hpp"
 
 namespace flatland::kernels {
+
+/// The upper half of a float. A large map's epochs wait for memory, most of which holds the weights.
+using TripletWeight = std::uint16_t;
+
+/// To 0.4%.
+inline TripletWeight triplet_weight(float weight) {
+  return static_cast<TripletWeight>((std::bit_cast<std::uint32_t>(weight) + 0x8000) >> 16);
+}
 
 /// Each anchor has a multiple of kSliceLanes near partners. It goes through them several times, with another
 /// far partner for each triplet.
@@ -19,7 +29,7 @@ struct Triplets {
   /// Where each anchor's far partners start.
   const Row* far_starts;
   /// A row for each anchor, in the order of its far partners.
-  MatrixView<const float> weights;
+  MatrixView<const TripletWeight> weights;
 };
 
 /// Adds minus the gradient of the loss w (1 + s_near) / (2 + s_near + s_far), summed over the triplets.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/triplets.hpp"
 #include "layout/objective.hpp"
 
 namespace flatland {
@@ -15,7 +16,7 @@ struct TripletSet {
   Buffer<Row> far_starts;
   /// Triplet t of a row joins its near partner t % near.cols() and its far partner t. A negative weight swaps
   /// them.
-  Matrix<float> weights;
+  Matrix<kernels::TripletWeight> weights;
 };
 
 class TripletForces : public ForceTerm {

@@ -45,7 +45,7 @@ class TripletSampler {
   TripletSet sample() const {
     const Index rows = data_.space->points.rows();
     TripletSet set{Matrix<Row>(rows, near_count_), inliers_, landmarks_.rows, Buffer<Row>(rows),
-                   Matrix<float>(rows, triplet_count_)};
+                   Matrix<kernels::TripletWeight>(rows, triplet_count_)};
     PerThread<Scratch> scratch;
     for_rows(rows, [&](Index row) {
       choose_partners(row, scratch.local(), set);
@@ -91,17 +91,18 @@ class TripletSampler {
     std::ranges::transform(scratch.near, set.near.row(row).begin(), &LocalScales::Scaled::row);
   }
 
-  void weigh(Index row, const Scratch& scratch, std::span<float> weights) const {
+  void weigh(Index row, const Scratch& scratch, std::span<kernels::TripletWeight> weights) const {
     constexpr float kRandomMarginScale = 0.1F;
     for (Index first = 0; first < triplet_count_; first += near_count_) {
       for (Index slot = 0; slot < near_count_; ++slot) {
         const Index at = first + slot;
         const float margin = scratch.distances[at] - scratch.near[slot].distance;
-        weights[at] =
+        const float weight =
             slot < inliers_
                 ? tempered(margin)
                 : std::copysign(random_share_ * tempered(kRandomMarginScale * std::abs(margin)), margin);
-        if (landmarks_.rows[scratch.landmarks[at]] == first_row_ + row) weights[at] = 0;
+        const bool is_itself = landmarks_.rows[scratch.landmarks[at]] == first_row_ + row;
+        weights[at] = kernels::triplet_weight(is_itself ? 0 : weight);
       }
     }
   }

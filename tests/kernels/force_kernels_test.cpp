@@ -189,7 +189,11 @@ TEST_CASE("within its core a repulsion falls in a straight line to zero") {
 TEST_CASE("the triplet force is minus the gradient of TriMap's loss, in each of a point's three roles") {
   constexpr Index kInliers = 11;
   const Index dims = GENERATE(2, 3, 4);
-  const Matrix<float> weights = noise(1, 32, 5);
+  // Sixteenths, which a stored weight holds exactly.
+  Matrix<float> weights = noise(1, 32, 5);
+  for (float& weight : weights.values()) weight = std::round(16 * weight) / 16;
+  Matrix<TripletWeight> stored(1, 32);
+  std::ranges::transform(weights.values(), stored.data(), triplet_weight);
   const Row far_start = 7;
   const float popularity = 1.7F;
   const Scene scene(dims);
@@ -214,7 +218,7 @@ TEST_CASE("the triplet force is minus the gradient of TriMap's loss, in each of 
   on_each_instruction_set([&] {
     Matrix<float> force(1, dims, 0.0F);
     add_triplet_forces(
-        {scene.pairs().anchors, near, kInliers, &popularity, scene.points, far, &far_start, weights}, force);
+        {scene.pairs().anchors, near, kInliers, &popularity, scene.points, far, &far_start, stored}, force);
     scene.check(force, loss);
   });
 }

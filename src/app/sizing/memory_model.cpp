@@ -6,6 +6,7 @@
 #include "app/sizing/byte_sizes.hpp"
 #include "core/parallel.hpp"
 #include "flatland/embed.hpp"
+#include "kernels/triplets.hpp"
 #include "methods/method.hpp"
 #include "methods/trimap.hpp"
 #include "neighbors/bucketed.hpp"
@@ -112,7 +113,8 @@ class RankMemory {
     // Reverse edges add from a half (images) to nearly all again (noise).
     if (!map.outliers) return 1.8 * directed(map);
     const TripletCounts counts = triplet_counts(map, static_cast<Index>(all_rows_));
-    return rows_ * static_cast<double>(counts.near + counts.triplets + 2) * kFloatBytes;
+    return rows_ * (static_cast<double>(counts.near + 2) * kFloatBytes +
+                    static_cast<double>(counts.triplets) * sizeof(kernels::TripletWeight));
   }
 
   double weights(const MethodOptions& map) const {
