@@ -24,8 +24,8 @@ RESULTS = HERE / "results.csv"
 COLUMNS = "data job program seconds peak_mib recall trust labels triplets silhouette cpu date".split()
 IMAGES = ["mnist", "fashion", "mnist-pca50", "fashion-pca50"]
 SMALL = ["mnist-1000", "fashion-1000", "mnist-10000", "fashion-10000"]
-WIDE = ["glosses-70000", "patches-70000", "topics-70000", "tokens-70000"]
-INPUTS = [*IMAGES, *SMALL, *WIDE, "noise-70000", "sheets-1000000"]
+WIDE = ["glosses-70000", "patches-70000", "topics-70000", "tokens-70000", "words-70000"]
+INPUTS = [*IMAGES, *SMALL, *WIDE, "cells-70000", "noise-70000", "sheets-1000000"]
 # For each job its peers, and the inputs that each runs on unless it is asked for. One input shows that a peer is slow.
 PEERS: dict[str, dict[str, list[str]]] = {
     "tsne": {"intel-tsne": INPUTS, **{peer: ["mnist-pca50"] for peer in ("opentsne", "fit-sne", "manifolds-tsne")}},

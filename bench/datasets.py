@@ -7,6 +7,8 @@ sheets-N           N x 50: 30 bent 10-dimensional sheets of unequal size
 noise-N            N x 50: one Gaussian, with no structure
 glosses-N          N x 384: WordNet's definitions (Princeton University) under all-MiniLM-L6-v2
 topics-N           N x 200: the same definitions by latent semantic analysis
+words-N            N x 384: the words of those definitions, each as the same model sees it in its sentence
+cells-N            N x 50: principal components of simulated gene counts along a branching lineage
 tokens-N           N x 768: the word pieces of bert-base-multilingual-cased, as its first layer holds them
 patches-N          N x 432: squares of 12 pixels from the photographs that come with scikit-image
 """
@@ -15,7 +17,7 @@ import gzip
 import os
 import sys
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import h5py
@@ -68,7 +70,8 @@ def noise(n: int) -> Labelled:
     return points, points[:, 0] > 0
 
 
-def encode_sentences(sentences: list[str], batch: int = 64) -> np.ndarray:
+def token_states(sentences: list[str], batch: int = 64) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Batch by batch, the numbers of some sentences and a vector for each of their tokens."""
     import onnxruntime
     from huggingface_hub import hf_hub_download
     from tokenizers import Tokenizer
@@ -77,14 +80,12 @@ def encode_sentences(sentences: list[str], batch: int = 64) -> np.ndarray:
     model = onnxruntime.InferenceSession(hf_hub_download(SENTENCE_MODEL, "onnx/model.onnx"))
     tokens = [[token for token in tokenizer.encode(sentence).ids if token != 0][:48] for sentence in sentences]
     lengths = np.array([len(row) for row in tokens])
-    vectors = np.empty((len(tokens), 384), np.float32)
     for length in np.unique(lengths):  # sentences of one length need no padding
         alike = np.flatnonzero(lengths == length)
         for rows in np.array_split(alike, len(alike) // batch + 1):
             ids = np.array([tokens[row] for row in rows], np.int64)
             feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-            vectors[rows] = model.run(None, feed)[0].mean(axis=1)
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+            yield rows, model.run(None, feed)[0]
 
 
 def definitions(n: int) -> tuple[list[str], np.ndarray]:
@@ -102,7 +103,36 @@ def definitions(n: int) -> tuple[list[str], np.ndarray]:
 
 def glosses(n: int) -> Labelled:
     texts, labels = definitions(n)
-    return encode_sentences(texts), labels
+    vectors = np.empty((n, 384), np.float32)
+    for rows, states in token_states(texts):
+        vectors[rows] = states.mean(axis=1)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True), labels
+
+
+def words(n: int) -> Labelled:
+    """Without the marks of a sentence's ends. A word has its definition's label."""
+    texts, labels = definitions(n // 8)
+    batches = [(states[:, 1:-1], labels[rows]) for rows, states in token_states(texts)]
+    vectors = np.vstack([states.reshape(-1, 384) for states, _ in batches])
+    of_words = np.concatenate([np.repeat(classes, states.shape[1]) for states, classes in batches])
+    chosen = np.random.default_rng(0).permutation(len(vectors))[:n]
+    return vectors[chosen], of_words[chosen]
+
+
+def cells(n: int, branches: int = 24, genes: int = 1000) -> Labelled:
+    """Each branch starts where an earlier one ends, and turns a tenth of the genes up or down."""
+    rng = np.random.default_rng(0)
+    changes = rng.normal(0, 1.5, (branches, genes)) * (rng.random((branches, genes)) < 0.1)
+    starts = [rng.normal(-1, 1.2, genes)]
+    for branch in range(1, branches):
+        parent = rng.integers(branch)
+        starts.append(starts[parent] + changes[parent])
+    labels = rng.choice(branches, n, p=rng.dirichlet(np.ones(branches)))
+    rates = np.exp(np.array(starts)[labels] + rng.beta(2, 1, (n, 1)) * changes[labels])
+    depths = rng.lognormal(7.5, 0.4, (n, 1))
+    counts = rng.poisson(depths * rates / rates.sum(axis=1, keepdims=True))
+    logs = np.log1p(1e4 * counts / counts.sum(axis=1, keepdims=True)).astype(np.float32)
+    return PCA(50, svd_solver="covariance_eigh").fit_transform(logs), labels
 
 
 def topics(n: int) -> Labelled:
@@ -147,6 +177,8 @@ def make(name: str) -> Labelled:
         "glosses": glosses,
         "topics": topics,
         "tokens": tokens,
+        "words": words,
+        "cells": cells,
         "patches": patches,
     }
     if kind in generators:

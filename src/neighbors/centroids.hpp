@@ -22,6 +22,8 @@ class Centroids {
   const Matrix<float>& own() const { return own_; }
   const Partition& owners() const { return owners_; }
 
+  std::span<const float> overall_mean() const { return overall_mean_; }
+
   /// The mean of all centres, and that of this one's group.
   std::array<const float*, 2> origins_of(Row centre) const {
     return {overall_mean_.data(), &group_means_(groups_.owner(centre), 0)};

@@ -5,7 +5,9 @@
 #include <cmath>
 #include <ranges>
 
+#include "comm/numbering.hpp"
 #include "comm/rows.hpp"
+#include "neighbors/hubs.hpp"
 
 namespace flatland {
 namespace {
@@ -46,7 +48,40 @@ RecallSample::RecallSample(const Context& context, const Bucketed& data, const S
     }
   }
   const auto neighbors = pairs_ | std::views::transform(&TruePair::neighbor) | std::ranges::to<std::vector>();
-  neighbor_buckets_ = data.buckets_of(context.comm, neighbors);
+  const std::vector<Row> buckets = data.buckets_of(context.comm, neighbors);
+  for (auto [pair, bucket] : std::views::zip(pairs_, buckets)) pair.neighbor_bucket = bucket;
+  all_pairs_ = std::ssize(pairs_);
+  hubs_ = choose_hubs();
+  std::ranges::sort(hubs_);
+  std::erase_if(pairs_,
+                [&](const TruePair& pair) { return std::ranges::binary_search(hubs_, pair.neighbor); });
+}
+
+std::vector<Row> RecallSample::choose_hubs() const {
+  constexpr double kLeastMissed = 0.15;
+  // What a search about gains in recall by doubling its comparisons.
+  constexpr double kGainOfDoubling = 0.2;
+  constexpr Index kFewestHubs = 128;
+  const Index probes = budget_probes() / 2;
+  if (goal_.recall >= 1 || probes > data_.centroids.count() / 2) return {};
+  const std::vector<Index> missed = missed_by(plan_for(probes));
+  if (std::ssize(missed) <= kLeastMissed * all_pairs_) return {};
+
+  const Index compared = probes * data_.space.owners.rows() / data_.centroids.count();
+  std::vector<Row> central = central_rows(context_.comm, data_, compared);
+  Numbering places;
+  for (const Row row : central) places.add(row);
+  Index best_count = 0;
+  double best_worth = 0;
+  for (Index count = kFewestHubs; count <= std::ssize(central); count *= 2) {
+    const auto gained =
+        std::ranges::count_if(missed, [&](Index pair) { return places[pairs_[pair].neighbor] < count; });
+    const double worth =
+        static_cast<double>(gained) / all_pairs_ - kGainOfDoubling * (count + kFewestHubs) / compared;
+    if (worth > best_worth) std::tie(best_count, best_worth) = std::pair(count, worth);
+  }
+  central.resize(best_count);
+  return central;
 }
 
 Index RecallSample::buckets_holding(double rows) const {
@@ -56,6 +91,11 @@ Index RecallSample::buckets_holding(double rows) const {
 
 Index RecallSample::least_probes() const {
   return buckets_holding(4.0 * goal_.k) + 1;
+}
+
+Index RecallSample::budget_probes() const {
+  const double comparisons = kComparisonsPerDoubling * std::log2(data_.space.owners.rows());
+  return std::max(2 * least_probes(), buckets_holding(comparisons - static_cast<double>(hubs_.size())));
 }
 
 double RecallSample::recall_wanted(double probes) const {
@@ -96,8 +136,7 @@ SearchPlan RecallSample::wider(const SearchPlan& plan) const {
 
 SearchPlan RecallSample::one_way_plan() const {
   const Index buckets = data_.centroids.count();
-  const Index budget = std::max(
-      2 * least_probes(), buckets_holding(kComparisonsPerDoubling * std::log2(data_.space.owners.rows())));
+  const Index budget = budget_probes();
   // Past half of the buckets, choosing them saves less than it costs.
   const Index most = std::min(buckets / 2, goal_.budgeted ? budget : buckets);
   if (goal_.recall >= 1 || least_probes() > most) return plan_for(buckets);
@@ -129,8 +168,8 @@ std::optional<SearchPlan> RecallSample::narrowest(double fewest, double most, co
   for (double probes = fewest; probes <= most; probes *= kStep) {
     if (!routes || routes->forward.ids.cols() != centres_listed(probes)) routes = routes_for(probes, returns);
     const ProbeRule rule = ProbeRule::with_mean(probes, least_probes(), routes->forward.values);
-    const auto found = std::ranges::count(found_by(rule, *routes, returns), true);
-    if (static_cast<double>(found) >= recall_wanted(probes) * static_cast<double>(pairs_.size()))
+    const auto missed = std::ranges::count(found_by(rule, *routes, returns), false);
+    if (static_cast<double>(missed) <= (1 - recall_wanted(probes)) * static_cast<double>(all_pairs_))
       return SearchPlan{probes, rule};
   }
   return std::nullopt;
@@ -144,19 +183,24 @@ std::vector<bool> RecallSample::found_by(const ProbeRule& rule, const Routes& ro
   };
   std::vector<bool> found(pairs_.size());
   for (std::size_t pair = 0; pair < pairs_.size(); ++pair)
-    found[pair] = visits(routes.forward, pairs_[pair].query, neighbor_buckets_[pair]);
+    found[pair] = visits(routes.forward, pairs_[pair].query, pairs_[pair].neighbor_bucket);
   for (const auto [at, pair] : std::views::enumerate(returns.pairs))
     found[pair] = found[pair] || visits(routes.backward, at, buckets_[pairs_[pair].query]);
   return found;
 }
 
-RecallSample::Returns RecallSample::returns_past(double probes, Index listed) const {
-  const Routes routes = routes_for(probes, {});
-  const ProbeRule rule = ProbeRule::with_mean(probes, least_probes(), routes.forward.values);
+std::vector<Index> RecallSample::missed_by(const SearchPlan& plan) const {
+  const std::vector<bool> found = found_by(plan.rule, routes_for(plan.probes, {}), {});
   std::vector<Index> missed;
-  for (const auto [pair, is_found] : std::views::enumerate(found_by(rule, routes, {}))) {
-    if (!is_found) missed.push_back(pair);
+  for (Index pair = 0; pair < std::ssize(found); ++pair) {
+    if (!found[pair]) missed.push_back(pair);
   }
+  return missed;
+}
+
+RecallSample::Returns RecallSample::returns_past(double probes, Index listed) const {
+  const SearchPlan plan = plan_for(probes);
+  std::vector<Index> missed = missed_by(plan);
   std::ranges::stable_sort(missed, {}, [&](Index pair) { return pairs_[pair].neighbor; });
   std::vector<Row> neighbors(missed.size());
   std::ranges::transform(missed, neighbors.begin(), [&](Index pair) { return pairs_[pair].neighbor; });
@@ -166,7 +210,7 @@ RecallSample::Returns RecallSample::returns_past(double probes, Index listed) co
   // The search to come is wider, and fills its lists sooner.
   const Index shorter = listed * 7 / 8;
   const Nearest lists =
-      searcher_.search({own_points, rows_within(neighbors, own), true, true}, shorter, rule);
+      searcher_.search({own_points, rows_within(neighbors, own), true, true}, shorter, plan.rule);
   Buffer<float> own_limits(own_points.rows());
   for (Index at = 0; at < own_points.rows(); ++at) own_limits[at] = lists.values(at, shorter - 1);
   const Buffer<float> limits = context_.comm.concatenate<float>(own_limits);

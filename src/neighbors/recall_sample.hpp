@@ -25,6 +25,9 @@ class RecallSample {
   RecallSample(const Context& context, const Bucketed& data, const Searcher& searcher,
                const SearchGoal& goal);
 
+  /// The rows that every query is to be compared with. The plans count on it.
+  std::span<const Row> hubs() const { return hubs_; }
+
   /// The search in which a query finds its neighbours by itself.
   SearchPlan one_way_plan() const;
   SearchPlan plan() const;
@@ -39,6 +42,7 @@ class RecallSample {
     Index query;
     Row neighbor;
     float value;
+    Row neighbor_bucket = 0;
   };
 
   /// Pairs whose neighbour lists the query, once it visits the query's bucket.
@@ -56,12 +60,16 @@ class RecallSample {
 
   Index buckets_holding(double rows) const;
   Index least_probes() const;
+  Index budget_probes() const;
+  std::vector<Row> choose_hubs() const;
   double recall_wanted(double probes) const;
   Index centres_listed(double probes) const;
   Routes routes_for(double probes, const Returns& returns) const;
   SearchPlan plan_for(double probes) const;
   /// For each pair, whether it is found.
   std::vector<bool> found_by(const ProbeRule& rule, const Routes& routes, const Returns& returns) const;
+  /// The pairs that the plan misses in one way.
+  std::vector<Index> missed_by(const SearchPlan& plan) const;
   /// The narrowest plan between these probes that reaches the recall wanted.
   std::optional<SearchPlan> narrowest(double fewest, double most, const Returns& returns) const;
   /// Looks only at the pairs that `probes` miss.
@@ -75,9 +83,10 @@ class RecallSample {
   Matrix<float> points_;
   std::vector<Row> buckets_;
   Nearest truth_;
+  Index all_pairs_ = 0;
+  /// Those that are left to the buckets.
   std::vector<TruePair> pairs_;
-  /// For each pair.
-  std::vector<Row> neighbor_buckets_;
+  std::vector<Row> hubs_;
 };
 
 }  // namespace flatland

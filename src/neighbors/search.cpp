@@ -2,6 +2,7 @@
 
 #include "comm/rows.hpp"
 #include "core/fail.hpp"
+#include "neighbors/hubs.hpp"
 #include "neighbors/recall_sample.hpp"
 #include "neighbors/refine.hpp"
 
@@ -20,14 +21,12 @@ Neighbors as_neighbors(Nearest nearest, const Metric& metric, std::optional<doub
   return {std::move(nearest.ids), std::move(nearest.values), recall};
 }
 
-Nearest search_as_planned(const Comm& comm, const Bucketed& data, const Searcher& searcher,
+Nearest search_as_planned(const Comm& comm, const Bucketed& data, const Searcher& searcher, Queries own,
                           const SearchGoal& goal, const SearchPlan& plan) {
   const Space& space = data.space;
-  const Buffer<Row> ids = numbers_of(space.owners[comm.rank()]);
-  if (plan.listed == 0)
-    return searcher.search({space.points, ids, true, goal.budgeted}, goal.k, plan.rule, &data.near_centres);
-  Nearest nearest =
-      searcher.search({space.points, ids, true, true}, plan.listed, plan.rule, &data.near_centres);
+  if (plan.listed == 0) return searcher.search(own, goal.k, plan.rule, &data.near_centres);
+  own.estimates_suffice = true;
+  Nearest nearest = searcher.search(own, plan.listed, plan.rule, &data.near_centres);
   add_reverse_edges(comm, space.owners, goal.judged(), nearest);
   return goal.budgeted ? first_of(std::move(nearest), goal.k)
                        : nearest_by_true_distance(comm, space, nearest, goal.k);
@@ -46,8 +45,11 @@ SearchGoal search_goal(const SearchOptions& options, Index k, bool budgeted) {
 Neighbors search_neighbors(const Context& context, const Bucketed& data, const SearchGoal& goal) {
   const Searcher searcher(context, data);
   const RecallSample sample(context, data, searcher, goal);
+  const Buffer<Row> ids = numbers_of(data.space.owners[context.comm.rank()]);
+  const Queries own{data.space.points, ids, true, goal.budgeted};
   for (SearchPlan plan = sample.plan();; plan = sample.wider(plan)) {
-    Nearest nearest = search_as_planned(context.comm, data, searcher, goal, plan);
+    Nearest nearest = search_as_planned(context.comm, data, searcher, own, goal, plan);
+    add_hubs(context.comm, data, sample.hubs(), own, nearest);
     const double recall = sample.recall_of(nearest);
     if (goal.budgeted || recall >= goal.recall - kRecallSlack || plan.rule.is_exhaustive())
       return as_neighbors(std::move(nearest), data.space.metric, recall);
@@ -56,9 +58,11 @@ Neighbors search_neighbors(const Context& context, const Bucketed& data, const S
 
 Neighbors search_for(const Context& context, const Bucketed& data, const SearchGoal& goal, Queries queries) {
   const Searcher searcher(context, data);
-  const ProbeRule rule = RecallSample(context, data, searcher, goal).one_way_plan().rule;
+  const RecallSample sample(context, data, searcher, goal);
   queries.estimates_suffice = goal.budgeted;
-  return as_neighbors(searcher.search(queries, goal.k, rule), data.space.metric);
+  Nearest nearest = searcher.search(queries, goal.k, sample.one_way_plan().rule);
+  add_hubs(context.comm, data, sample.hubs(), queries, nearest);
+  return as_neighbors(std::move(nearest), data.space.metric);
 }
 
 }  // namespace flatland
