@@ -19,9 +19,9 @@ constexpr Index kBudgetedSampleRows = 128;
 /// that, UMAP draws the buckets of pure noise as clusters.
 constexpr double kComparisonsPerDoubling = 400;
 /// Up to this many probes for each neighbour and doubling, it aims at the full recall. The aim then falls,
-/// over three quarters as many again, to a fair recall that gives as good a map.
+/// over one and a half times as many more, to a fair recall that gives as good a map.
 constexpr double kCheapProbes = 1.0 / 56;
-constexpr double kFairRecall = 0.91;
+constexpr double kFairRecall = 0.85;
 /// Longer lists cost about as much as this many probes times columns.
 constexpr double kWorkOfReturns = 700;
 /// No row visits much more than this many times the mean.
@@ -101,7 +101,7 @@ Index RecallSample::budget_probes() const {
 double RecallSample::recall_wanted(double probes) const {
   if (!goal_.budgeted) return goal_.recall;
   const double cheap = kCheapProbes * static_cast<double>(goal_.k) * std::log2(data_.space.owners.rows());
-  const double excess = (probes - cheap) / (0.75 * cheap);
+  const double excess = (probes - cheap) / (1.5 * cheap);
   return std::lerp(goal_.recall, kFairRecall, std::clamp(excess, 0.0, 1.0));
 }
 
