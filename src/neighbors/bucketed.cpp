@@ -23,10 +23,7 @@ Nearest nearest_centres(const Comm& comm, const RowSource& source, const Centroi
 
 Nearest lists_in_order(const Comm& comm, const Nearest& lists, std::span<const Row> order) {
   const RowRoute route(comm, comm.partition(lists.ids.rows()), order);
-  Nearest moved(0, 0);
-  moved.ids = route.fetch<Row>(lists.ids);
-  moved.values = route.fetch<float>(lists.values);
-  return moved;
+  return {route.fetch<Row>(lists.ids), route.fetch<float>(lists.values)};
 }
 
 Matrix<Range> extents_of(const Comm& comm, const Partition& places) {

@@ -1,6 +1,7 @@
 #include "neighbors/hubs.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <ranges>
 

@@ -1,13 +1,9 @@
 #include "neighbors/recall_sample.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
 #include <ranges>
 
-#include "comm/numbering.hpp"
 #include "comm/rows.hpp"
-#include "neighbors/hubs.hpp"
 
 namespace flatland {
 namespace {
@@ -15,17 +11,6 @@ namespace {
 constexpr Index kRecallSampleRows = 256;
 /// A budgeted search promises no recall, so a rougher measure serves.
 constexpr Index kBudgetedSampleRows = 128;
-/// A budgeted search compares a row with this many others for each doubling of the rows. With a quarter of
-/// that, UMAP draws the buckets of pure noise as clusters.
-constexpr double kComparisonsPerDoubling = 400;
-/// Up to this many probes for each neighbour and doubling, it aims at the full recall. The aim then falls,
-/// over one and a half times as many more, to a fair recall that gives as good a map.
-constexpr double kCheapProbes = 1.0 / 56;
-constexpr double kFairRecall = 0.85;
-/// Longer lists cost about as much as this many probes times columns.
-constexpr double kWorkOfReturns = 700;
-/// No row visits much more than this many times the mean.
-constexpr double kListedPerProbe = 1.3;
 
 }  // namespace
 
@@ -33,196 +18,25 @@ RecallSample::RecallSample(const Context& context, const Bucketed& data, const S
                            const SearchGoal& goal)
     : context_(context),
       data_(data),
-      searcher_(searcher),
       goal_(goal),
       rows_(context.random("recall").sample(data.space.owners.rows(),
                                             goal.budgeted ? kBudgetedSampleRows : kRecallSampleRows)),
       points_(
           share_rows<float>(context.comm, data.space.points, data.space.owners[context.comm.rank()], rows_)),
-      buckets_(data.buckets_of(context.comm, rows_)),
-      truth_(searcher.search_shared({points_, rows_, true}, goal.k + 1)) {
+      truth_(searcher.search_shared({points_, rows_, true}, goal.k + 1)) {}
+
+std::vector<RecallSample::TruePair> RecallSample::pairs() const {
+  const std::vector<Row> query_buckets = data_.buckets_of(context_.comm, rows_);
+  std::vector<TruePair> found;
   for (Index query = 0; query < points_.rows(); ++query) {
     // A neighbour that ties with the first row left out has stand-ins, and need not be found.
-    for (Index at = 0; at < goal.judged() && truth_.values(query, at) < truth_.values(query, goal.k); ++at) {
-      pairs_.push_back({query, truth_.ids(query, at), truth_.values(query, at)});
-    }
+    for (Index at = 0; at < goal_.judged() && truth_.values(query, at) < truth_.values(query, goal_.k); ++at)
+      found.push_back({query, truth_.ids(query, at), truth_.values(query, at), query_buckets[query]});
   }
-  const auto neighbors = pairs_ | std::views::transform(&TruePair::neighbor) | std::ranges::to<std::vector>();
-  const std::vector<Row> buckets = data.buckets_of(context.comm, neighbors);
-  for (auto [pair, bucket] : std::views::zip(pairs_, buckets)) pair.neighbor_bucket = bucket;
-  all_pairs_ = std::ssize(pairs_);
-  hubs_ = choose_hubs();
-  std::ranges::sort(hubs_);
-  std::erase_if(pairs_,
-                [&](const TruePair& pair) { return std::ranges::binary_search(hubs_, pair.neighbor); });
-}
-
-std::vector<Row> RecallSample::choose_hubs() const {
-  constexpr double kLeastMissed = 0.15;
-  // What a search about gains in recall by doubling its comparisons.
-  constexpr double kGainOfDoubling = 0.2;
-  constexpr Index kFewestHubs = 128;
-  const Index probes = budget_probes() / 2;
-  if (goal_.recall >= 1 || probes > data_.centroids.count() / 2) return {};
-  const std::vector<Index> missed = missed_by(plan_for(probes));
-  if (std::ssize(missed) <= kLeastMissed * all_pairs_) return {};
-
-  const Index compared = probes * data_.space.owners.rows() / data_.centroids.count();
-  std::vector<Row> central = central_rows(context_.comm, data_, compared);
-  Numbering places;
-  for (const Row row : central) places.add(row);
-  Index best_count = 0;
-  double best_worth = 0;
-  for (Index count = kFewestHubs; count <= std::ssize(central); count *= 2) {
-    const auto gained =
-        std::ranges::count_if(missed, [&](Index pair) { return places[pairs_[pair].neighbor] < count; });
-    const double worth =
-        static_cast<double>(gained) / all_pairs_ - kGainOfDoubling * (count + kFewestHubs) / compared;
-    if (worth > best_worth) std::tie(best_count, best_worth) = std::pair(count, worth);
-  }
-  central.resize(best_count);
-  return central;
-}
-
-Index RecallSample::buckets_holding(double rows) const {
-  return static_cast<Index>(
-      std::ceil(rows * data_.centroids.count() / static_cast<double>(data_.space.owners.rows())));
-}
-
-Index RecallSample::least_probes() const {
-  return buckets_holding(4.0 * goal_.k) + 1;
-}
-
-Index RecallSample::budget_probes() const {
-  const double comparisons = kComparisonsPerDoubling * std::log2(data_.space.owners.rows());
-  return std::max(2 * least_probes(), buckets_holding(comparisons - static_cast<double>(hubs_.size())));
-}
-
-double RecallSample::recall_wanted(double probes) const {
-  if (!goal_.budgeted) return goal_.recall;
-  const double cheap = kCheapProbes * static_cast<double>(goal_.k) * std::log2(data_.space.owners.rows());
-  const double excess = (probes - cheap) / (1.5 * cheap);
-  return std::lerp(goal_.recall, kFairRecall, std::clamp(excess, 0.0, 1.0));
-}
-
-Index RecallSample::centres_listed(double probes) const {
-  // The lists that are at hand are worth some loss of choice.
-  const Index kept = data_.near_centres.ids.cols();
-  if (probes <= 0.85 * static_cast<double>(kept)) return kept;
-  // Only powers of two and the halfway points between them, so that a plan has few lengths to try.
-  const auto wanted = static_cast<std::uint64_t>(std::ceil(kListedPerProbe * probes));
-  const std::uint64_t power = std::bit_ceil(wanted);
-  const auto rounded = static_cast<Index>(wanted <= power * 3 / 4 ? power * 3 / 4 : power);
-  return std::min(rounded, data_.centroids.count());
-}
-
-RecallSample::Routes RecallSample::routes_for(double probes, const Returns& returns) const {
-  const Index listed = centres_listed(probes);
-  return {data_.centroids.nearest({points_, rows_}, listed),
-          returns.ids.empty() ? Nearest(0, listed)
-                              : data_.centroids.nearest({returns.points, returns.ids}, listed)};
-}
-
-SearchPlan RecallSample::plan_for(double probes) const {
-  if (probes >= static_cast<double>(data_.centroids.count())) return {probes, {}};
-  return {probes, ProbeRule::with_mean(probes, least_probes(), routes_for(probes, {}).forward.values)};
-}
-
-SearchPlan RecallSample::wider(const SearchPlan& plan) const {
-  SearchPlan next = plan_for(1.5 * plan.probes);
-  if (!next.rule.is_exhaustive()) next.listed = plan.listed;
-  return next;
-}
-
-SearchPlan RecallSample::one_way_plan() const {
-  const Index buckets = data_.centroids.count();
-  const Index budget = budget_probes();
-  // Past half of the buckets, choosing them saves less than it costs.
-  const Index most = std::min(buckets / 2, goal_.budgeted ? budget : buckets);
-  if (goal_.recall >= 1 || least_probes() > most) return plan_for(buckets);
-  if (const auto plan = narrowest(least_probes(), most, {})) return *plan;
-  SearchPlan widest = plan_for(goal_.budgeted && most == budget ? budget : buckets);
-  widest.falls_short = !widest.rule.is_exhaustive();
-  return widest;
-}
-
-SearchPlan RecallSample::plan() const {
-  SearchPlan one_way = one_way_plan();
-  const double fewest = std::max<double>(least_probes(), one_way.probes / 3);
-  // Long lists are of estimates. Where true distances are wanted, that spares measuring the near misses.
-  const double spared_probes = goal_.budgeted ? 0 : 1;
-  const double most = one_way.probes + spared_probes - kWorkOfReturns / static_cast<double>(points_.cols());
-  if (most < fewest || one_way.rule.is_exhaustive()) return one_way;
-  const Index listed = std::max<Index>(goal_.k, 3 * goal_.judged());
-  // A search that its budget stops short of the goal gains by the returns in any case.
-  if (one_way.falls_short) one_way.listed = listed;
-  std::optional<SearchPlan> both_ways = narrowest(fewest, most, returns_past(fewest, listed));
-  if (!both_ways) return one_way;
-  both_ways->listed = listed;
-  return *both_ways;
-}
-
-std::optional<SearchPlan> RecallSample::narrowest(double fewest, double most, const Returns& returns) const {
-  constexpr double kStep = 1.04;
-  std::optional<Routes> routes;
-  for (double probes = fewest; probes <= most; probes *= kStep) {
-    if (!routes || routes->forward.ids.cols() != centres_listed(probes)) routes = routes_for(probes, returns);
-    const ProbeRule rule = ProbeRule::with_mean(probes, least_probes(), routes->forward.values);
-    const auto missed = std::ranges::count(found_by(rule, *routes, returns), false);
-    if (static_cast<double>(missed) <= (1 - recall_wanted(probes)) * static_cast<double>(all_pairs_))
-      return SearchPlan{probes, rule};
-  }
-  return std::nullopt;
-}
-
-std::vector<bool> RecallSample::found_by(const ProbeRule& rule, const Routes& routes,
-                                         const Returns& returns) const {
-  const auto visits = [&](const Nearest& centres, Index row, Row bucket) {
-    const std::span<const Row> ids = centres.ids.row(row);
-    return rule.visits(centres.values.row(row), std::ranges::find(ids, bucket) - ids.begin());
-  };
-  std::vector<bool> found(pairs_.size());
-  for (std::size_t pair = 0; pair < pairs_.size(); ++pair)
-    found[pair] = visits(routes.forward, pairs_[pair].query, pairs_[pair].neighbor_bucket);
-  for (const auto [at, pair] : std::views::enumerate(returns.pairs))
-    found[pair] = found[pair] || visits(routes.backward, at, buckets_[pairs_[pair].query]);
+  const auto neighbors = found | std::views::transform(&TruePair::neighbor) | std::ranges::to<std::vector>();
+  const std::vector<Row> buckets = data_.buckets_of(context_.comm, neighbors);
+  for (auto [pair, bucket] : std::views::zip(found, buckets)) pair.neighbor_bucket = bucket;
   return found;
-}
-
-std::vector<Index> RecallSample::missed_by(const SearchPlan& plan) const {
-  const std::vector<bool> found = found_by(plan.rule, routes_for(plan.probes, {}), {});
-  std::vector<Index> missed;
-  for (Index pair = 0; pair < std::ssize(found); ++pair) {
-    if (!found[pair]) missed.push_back(pair);
-  }
-  return missed;
-}
-
-RecallSample::Returns RecallSample::returns_past(double probes, Index listed) const {
-  const SearchPlan plan = plan_for(probes);
-  std::vector<Index> missed = missed_by(plan);
-  std::ranges::stable_sort(missed, {}, [&](Index pair) { return pairs_[pair].neighbor; });
-  std::vector<Row> neighbors(missed.size());
-  std::ranges::transform(missed, neighbors.begin(), [&](Index pair) { return pairs_[pair].neighbor; });
-
-  const Range own = data_.space.owners[context_.comm.rank()];
-  const Matrix<float> own_points = RowSource::of(data_.space.points).read_own(neighbors, own);
-  // The search to come is wider, and fills its lists sooner.
-  const Index shorter = listed * 7 / 8;
-  const Nearest lists =
-      searcher_.search({own_points, rows_within(neighbors, own), true, true}, shorter, plan.rule);
-  Buffer<float> own_limits(own_points.rows());
-  for (Index at = 0; at < own_points.rows(); ++at) own_limits[at] = lists.values(at, shorter - 1);
-  const Buffer<float> limits = context_.comm.concatenate<float>(own_limits);
-
-  Returns returns;
-  for (std::size_t at = 0; at < missed.size(); ++at) {
-    if (pairs_[missed[at]].value >= limits[at]) continue;
-    returns.pairs.push_back(missed[at]);
-    returns.ids.push_back(neighbors[at]);
-  }
-  returns.points = share_rows<float>(context_.comm, data_.space.points, own, returns.ids);
-  return returns;
 }
 
 double RecallSample::recall_of(const Nearest& nearest) const {

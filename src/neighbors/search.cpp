@@ -3,7 +3,7 @@
 #include "comm/rows.hpp"
 #include "core/fail.hpp"
 #include "neighbors/hubs.hpp"
-#include "neighbors/recall_sample.hpp"
+#include "neighbors/planner.hpp"
 #include "neighbors/refine.hpp"
 
 namespace flatland {
@@ -45,12 +45,15 @@ SearchGoal search_goal(const SearchOptions& options, Index k, bool budgeted) {
 Neighbors search_neighbors(const Context& context, const Bucketed& data, const SearchGoal& goal) {
   const Searcher searcher(context, data);
   const RecallSample sample(context, data, searcher, goal);
+  const SearchPlanner planner(context, data, searcher, goal, sample);
   const Buffer<Row> ids = numbers_of(data.space.owners[context.comm.rank()]);
   const Queries own{data.space.points, ids, true, goal.budgeted};
-  for (SearchPlan plan = sample.plan();; plan = sample.wider(plan)) {
+  for (SearchPlan plan = planner.plan();; plan = planner.wider(plan)) {
     Nearest nearest = search_as_planned(context.comm, data, searcher, own, goal, plan);
-    add_hubs(context.comm, data, sample.hubs(), own, nearest);
+    add_hubs(context.comm, data, planner.hubs(), own, nearest);
     const double recall = sample.recall_of(nearest);
+    fprintf(stderr, "[P=%.1f/%ld L=%ld H=%zu R=%.3f]\n", plan.probes, plan.rule.listed, plan.listed,
+            planner.hubs().size(), recall);
     if (goal.budgeted || recall >= goal.recall - kRecallSlack || plan.rule.is_exhaustive())
       return as_neighbors(std::move(nearest), data.space.metric, recall);
   }
@@ -59,9 +62,10 @@ Neighbors search_neighbors(const Context& context, const Bucketed& data, const S
 Neighbors search_for(const Context& context, const Bucketed& data, const SearchGoal& goal, Queries queries) {
   const Searcher searcher(context, data);
   const RecallSample sample(context, data, searcher, goal);
+  const SearchPlanner planner(context, data, searcher, goal, sample);
   queries.estimates_suffice = goal.budgeted;
-  Nearest nearest = searcher.search(queries, goal.k, sample.one_way_plan().rule);
-  add_hubs(context.comm, data, sample.hubs(), queries, nearest);
+  Nearest nearest = searcher.search(queries, goal.k, planner.one_way_plan().rule);
+  add_hubs(context.comm, data, planner.hubs(), queries, nearest);
   return as_neighbors(std::move(nearest), data.space.metric);
 }
 

@@ -17,6 +17,8 @@ struct Nearest {
   Matrix<float> values;
 
   Nearest(Index queries, Index k);
+  Nearest(Matrix<Row> candidates, Matrix<float> distances)
+      : ids(std::move(candidates)), values(std::move(distances)) {}
 
   bool holds(Index query, Row id) const {
     // In the width of the ids and with no early exit, so that it is vectorised.
