@@ -112,8 +112,7 @@ Centroids train_centroids(const Context& context, const RowSource& source, const
   const Index sample_size = std::min(owners.rows(), kSamplesPerCentre * plan.count);
   const std::vector<Row> sample = context.random("k-means").sample(owners.rows(), sample_size, own);
   const Matrix<float> rows = source.read_own(sample, own);
-  const double usual_size =
-      static_cast<double>(sample_size) / static_cast<double>(plan.count);
+  const double usual_size = static_cast<double>(sample_size) / static_cast<double>(plan.count);
   for (int round = 0; round < kLloydRounds; ++round)
     centroids = arrange(context, lloyd_step(context.comm, centroids, {rows, sample}, usual_size), plan);
   return centroids;

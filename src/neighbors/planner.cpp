@@ -152,6 +152,7 @@ SearchPlan SearchPlanner::plan() const {
 std::optional<SearchPlan> SearchPlanner::narrowest(double fewest, double most, const Returns& returns) const {
   constexpr double kStep = 1.04;
   std::optional<Routes> routes;
+  // NOLINTNEXTLINE(bugprone-float-loop-counter): the number of steps does not matter.
   for (double probes = fewest; probes <= most; probes *= kStep) {
     if (!routes || routes->forward.ids.cols() != centres_listed(probes)) routes = routes_for(probes, returns);
     const ProbeRule rule = ProbeRule::with_mean(probes, least_probes(), routes->forward.values);

@@ -86,7 +86,8 @@ std::string file_holding(hid_t dataset) {
 /// HDF5 reads on one thread, but numbers that lie in the file as they will in memory need none of its help.
 bool read_plain_rows(hid_t dataset, Range rows, Index cols, hid_t type, void* values) {
   const Index row_bytes = cols * static_cast<Index>(H5Tget_size(type));
-  if (rows.size() * row_bytes <= ByteStream::kBytesForThread || H5Tget_class(type) == H5T_STRING) return false;
+  if (rows.size() * row_bytes <= ByteStream::kBytesForThread || H5Tget_class(type) == H5T_STRING)
+    return false;
   const haddr_t offset = H5Dget_offset(dataset);
   if (offset == HADDR_UNDEF || std::cmp_less(H5Dget_storage_size(dataset), rows.end * row_bytes) ||
       H5Tequal(Hdf5Handle(H5Dget_type(dataset)), type) <= 0) {
