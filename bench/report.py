@@ -27,8 +27,17 @@ Result = dict[str, str]
 Pair = tuple[Result, Result]
 
 
+def rival(ours: Result, peers: list[Result]) -> Result:
+    """The fastest, of the same day if any is. A search must reach flatland's recall, or else come nearest."""
+    peers = [row for row in peers if row["date"] == ours["date"]] or peers
+    if ours["job"] == "neighbors":
+        needed = min(float(ours["recall"]) - EQUAL_RECALL, max(float(row["recall"]) for row in peers))
+        peers = [row for row in peers if float(row["recall"]) >= needed]
+    return min(peers, key=lambda row: float(row["seconds"]))
+
+
 def pairs() -> list[Pair]:
-    """flatland's row and the fastest peer's, for each job and input. A search must reach flatland's recall."""
+    """flatland's row and its rival's, for each job and input."""
     found = []
     for (_, job), group in groupby(read_results(), lambda row: (row["data"], row["job"])):
         rows = {row["program"]: row for row in group}
@@ -38,10 +47,8 @@ def pairs() -> list[Pair]:
         peers = [row for row in rows.values() if row["cpu"] == ours["cpu"]]
         found += [(ours, row) for row in peers if row["program"] in NOT_AT_DEFAULTS]
         peers = [row for row in peers if row["program"] not in NOT_AT_DEFAULTS]
-        if job == "neighbors":
-            peers = [row for row in peers if float(row["recall"]) >= float(ours["recall"]) - EQUAL_RECALL]
         if peers:
-            found.append((ours, min(peers, key=lambda row: float(row["seconds"]))))
+            found.append((ours, rival(ours, peers)))
     order = [*PEERS, *INPUTS, *(ours["data"] for ours, _ in found)]
     return sorted(found, key=lambda pair: (order.index(pair[0]["job"]), order.index(pair[0]["data"])))
 
@@ -57,7 +64,8 @@ def table(chosen: list[Pair], quality: list[str]) -> str:
         costs = [f"{ours[column]} / {peer[column]}" for column in ("seconds", "peak_mib")]
         scores = [f"{float(ours[name]):.3f} / {float(peer[name]):.3f}" if ours[name] else "" for name in quality]
         job = METHODS.get(ours["job"], ours["job"])
-        lines.append([job, ours["data"], peer["program"], costs[0], f"{speed_up((ours, peer)):.1f}", costs[1], *scores])
+        ratio = f"{speed_up((ours, peer)):.1f}{'' if ours['date'] == peer['date'] else '†'}"
+        lines.append([job, ours["data"], peer["program"], costs[0], ratio, costs[1], *scores])
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
