@@ -52,8 +52,6 @@ Neighbors search_neighbors(const Context& context, const Bucketed& data, const S
     Nearest nearest = search_as_planned(context.comm, data, searcher, own, goal, plan);
     add_hubs(context.comm, data, planner.hubs(), own, nearest);
     const double recall = sample.recall_of(nearest);
-    fprintf(stderr, "[P=%.1f/%ld L=%ld H=%zu R=%.3f]\n", plan.probes, plan.rule.listed, plan.listed,
-            planner.hubs().size(), recall);
     if (goal.budgeted || recall >= goal.recall - kRecallSlack || plan.rule.is_exhaustive())
       return as_neighbors(std::move(nearest), data.space.metric, recall);
   }
