@@ -39,7 +39,7 @@ def rival(ours: Result, peers: list[Result]) -> Result:
 def pairs() -> list[Pair]:
     """flatland's row and its rival's, for each job and input."""
     found = []
-    for (_, job), group in groupby(read_results(), lambda row: (row["data"], row["job"])):
+    for _, group in groupby(read_results(), lambda row: (row["data"], row["job"])):
         rows = {row["program"]: row for row in group}
         ours = rows.pop("flatland", None)
         if ours is None:
