@@ -8,16 +8,19 @@ struct KeyedItem {
   Row item;
 };
 
-Buffer<KeyedItem> send_to_owners(const Comm& comm, const Partition& key_owners, std::span<const Row> keys) {
-  auto item = static_cast<Row>(comm.partition(std::ssize(keys))[comm.rank()].begin);
+Buffer<KeyedItem> send_to_owners(const Comm& comm, const Partition& key_owners, MatrixView<const Row> keys) {
+  const Index first_item = comm.partition(keys.rows())[comm.rank()].begin;
   std::vector<std::vector<KeyedItem>> leaving(comm.size());
-  for (const Row key : keys) leaving[key_owners.owner(key)].push_back({key, item++});
+  for (Index at = 0; at < keys.rows(); ++at) {
+    for (const Row key : keys.row(at))
+      leaving[key_owners.owner(key)].push_back({key, static_cast<Row>(first_item + at)});
+  }
   return comm.all_to_all(leaving);
 }
 
 }  // namespace
 
-Grouped group_by_key(const Comm& comm, const Partition& key_owners, std::span<const Row> keys) {
+Grouped group_by_key(const Comm& comm, const Partition& key_owners, MatrixView<const Row> keys) {
   const Range own = key_owners[comm.rank()];
   const Buffer<KeyedItem> arrived = send_to_owners(comm, key_owners, keys);
   std::vector<Index> counts(own.size(), 0);

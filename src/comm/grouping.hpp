@@ -1,6 +1,7 @@
 #pragma once
 
 #include "comm/comm.hpp"
+#include "flatland/matrix.hpp"
 
 namespace flatland {
 
@@ -12,7 +13,7 @@ struct Grouped {
   Partition places;
 };
 
-/// Collective. `keys` has one for each of this rank's items.
-Grouped group_by_key(const Comm& comm, const Partition& key_owners, std::span<const Row> keys);
+/// Collective. `keys` has a row for each of this rank's items, which is listed under each key in it.
+Grouped group_by_key(const Comm& comm, const Partition& key_owners, MatrixView<const Row> keys);
 
 }  // namespace flatland

@@ -34,6 +34,8 @@ class Partition {
   Index rows() const { return starts_.back(); }
   Index parts() const { return static_cast<Index>(starts_.size()) - 1; }
   Range operator[](Index part) const { return {starts_[part], starts_[part + 1]}; }
+  /// With the end of the last part.
+  std::span<const Index> starts() const { return starts_; }
   Index owner(Index row) const;
 
  private:

@@ -21,8 +21,10 @@ struct Triplets {
   /// For each anchor, rows of `map`. The first `inliers` are its neighbours.
   MatrixView<const Row> near;
   Index inliers;
-  /// For each anchor, how often it is an inlier, against the mean.
-  const float* popularity;
+  /// Rows of `map` that have an anchor as an inlier, and where each anchor's begin. The last start is an end,
+  /// and kSliceLanes more rows follow it.
+  std::span<const Row> listers;
+  std::span<const Index> lister_starts;
   MatrixView<const float> map;
   /// After the axes it has a row for each point's squared distance to an inlier of its own.
   Pool far;
@@ -34,9 +36,9 @@ struct Triplets {
 
 /// Adds minus the gradient of the loss w (1 + s_near) / (2 + s_near + s_far), summed over the triplets.
 ///
-/// A point is also the inlier and the outlier of other anchors' triplets, which no rank could gather. Each of
-/// its triplets with an inlier stands in for two of those: one whose anchor is that inlier, counted by the
-/// point's popularity, and one whose anchor is the far partner.
+/// A point is also the inlier and the outlier of other anchors' triplets, which no rank could gather. Its own
+/// triplets with inliers stand in for those. Its listers, in turn, take the places of its inliers and become
+/// the anchors, so that each pull has its counterpart. A far partner becomes the anchor too.
 void add_triplet_forces(const Triplets& triplets, MatrixView<float> forces);
 
 }  // namespace flatland::kernels

@@ -21,7 +21,7 @@ class EdgeAttraction : public ForceTerm {
         strength_(std::move(strength)),
         heavy_epochs_(heavy_epochs) {}
 
-  std::span<Row> rows_read() override { return edges_->columns(); }
+  std::vector<std::span<Row>> rows_read() override { return {edges_->columns()}; }
   std::shared_ptr<const EdgeTable> edges() const override { return edges_; }
   void prepare(const Epoch& epoch) override { present_strength_ = strength_(epoch.number); }
 

@@ -8,7 +8,7 @@ namespace flatland {
 
 Ghosts connect(const Comm& comm, const Partition& owners, Exchange exchange, Objective& objective) {
   std::vector<std::span<Row>> lists;
-  for (const auto& term : objective.terms) lists.push_back(term->rows_read());
+  for (const auto& term : objective.terms) lists.append_range(term->rows_read());
   return {comm, owners, exchange, lists};
 }
 

@@ -31,8 +31,8 @@ class ForceTerm {
  public:
   virtual ~ForceTerm() = default;
 
-  /// The rows that it reads in Epoch::known. They get renumbered as places there.
-  virtual std::span<Row> rows_read() { return {}; }
+  /// The lists of rows that it reads in Epoch::known. They get renumbered as places there.
+  virtual std::vector<std::span<Row>> rows_read() { return {}; }
   /// Its edges to those rows, if any.
   virtual std::shared_ptr<const EdgeTable> edges() const { return nullptr; }
 

@@ -7,36 +7,20 @@
 namespace flatland {
 namespace {
 
-/// Collective. How often each of this rank's rows is an inlier, against the mean.
-Buffer<float> inlier_popularity(const Comm& comm, const Partition& owners, const TripletSet& triplets) {
-  const Range own = owners[comm.rank()];
-  Buffer<Row> counts(own.size(), 0);
-  std::vector<Row> remote;
-  for (Index row = 0; row < own.size(); ++row) {
-    for (const Row inlier : triplets.near.row(row).first(triplets.inliers)) {
-      if (own.contains(inlier)) {
-        ++counts[inlier - own.begin];
-      } else {
-        remote.push_back(inlier);
-      }
-    }
-  }
-  const Buffer<Row> remote_counts = RowRoute(comm, owners, remote).readers();
-  // A row's own inliers stand in for those that list it, and do so only roughly.
-  constexpr float kDoubt = 0.3F;
-  Buffer<float> popularity(own.size());
-  for_rows(own.size(), [&](Index row) {
-    const float share =
-        static_cast<float>(counts[row] + remote_counts[row]) / static_cast<float>(triplets.inliers);
-    popularity[row] = kDoubt + (1 - kDoubt) * share;
-  });
-  return popularity;
+Grouped listers_of(const Comm& comm, const Partition& owners, const TripletSet& triplets) {
+  Matrix<Row> inliers(triplets.near.rows(), triplets.inliers);
+  for_rows(inliers.rows(),
+           [&](Index row) { std::copy_n(&triplets.near(row, 0), inliers.cols(), &inliers(row, 0)); });
+  Grouped listers = group_by_key(comm, owners, inliers);
+  // The kernel reads whole vectors.
+  if (inliers.rows() > 0) listers.items.resize(listers.items.size() + kernels::kSliceLanes, inliers(0, 0));
+  return listers;
 }
 
 }  // namespace
 
 TripletForces::TripletForces(const Comm& comm, const Partition& owners, TripletSet triplets)
-    : triplets_(std::move(triplets)), popularity_(inlier_popularity(comm, owners, triplets_)) {}
+    : triplets_(std::move(triplets)), listers_(listers_of(comm, owners, triplets_)) {}
 
 std::shared_ptr<const EdgeTable> TripletForces::edges() const {
   const Index inliers = triplets_.inliers;
@@ -60,7 +44,8 @@ void TripletForces::add(const Epoch& epoch, Range rows, MatrixView<float> forces
   kernels::add_triplet_forces({.anchors = epoch.anchors(rows),
                                .near = triplets_.near.view().slice(rows.begin, rows.size()),
                                .inliers = triplets_.inliers,
-                               .popularity = &popularity_[rows.begin],
+                               .listers = listers_.items,
+                               .lister_starts = listers_.places.starts().subspan(rows.begin, rows.size() + 1),
                                .map = epoch.known,
                                .far = pool_,
                                .far_starts = &triplets_.far_starts[rows.begin],

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "comm/grouping.hpp"
 #include "kernels/triplets.hpp"
 #include "layout/objective.hpp"
 
@@ -24,14 +25,15 @@ class TripletForces : public ForceTerm {
   /// Collective.
   TripletForces(const Comm& comm, const Partition& owners, TripletSet triplets);
 
-  std::span<Row> rows_read() override { return triplets_.near.values(); }
+  std::vector<std::span<Row>> rows_read() override { return {triplets_.near.values(), listers_.items}; }
   std::shared_ptr<const EdgeTable> edges() const override;
   void prepare(const Epoch& epoch) override;
   void add(const Epoch& epoch, Range rows, MatrixView<float> forces) override;
 
  private:
   TripletSet triplets_;
-  Buffer<float> popularity_;
+  /// For each row, the rows that have it as an inlier.
+  Grouped listers_;
   Matrix<float> pool_;
 };
 

@@ -18,7 +18,7 @@ void trimap_parameters(Parameters& parameters) {
   parameters.take(&MethodOptions::outliers, 4, {1, 100});
   parameters.take(&MethodOptions::random_triplets, 3, {0, 1000});
   parameters.take(&MethodOptions::weight_temperature, 0.5, {0, 1});
-  parameters.take_schedule("pca", 300, map_growth(parameters.rows()) / 8);
+  parameters.take_schedule("pca", 300, map_growth(parameters.rows()) / 3);
 }
 
 Index trimap_neighbors(const MethodOptions& options) {
@@ -130,14 +130,15 @@ class TripletSampler {
   float temperature_;
 };
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): every method takes its data over.
 Objective trimap_objective(const Context& context, Neighborhood data, const MethodOptions& options) {
+  TripletSet triplets = TripletSampler(context, data, options).sample();
+  const Partition owners = std::exchange(data, {}).owners;
   Objective objective;
-  objective.add<TripletForces>(context.comm, data.owners, TripletSampler(context, data, options).sample());
-  const double growth = map_growth(data.owners.rows());
+  objective.add<TripletForces>(context.comm, owners, std::move(triplets));
+  const double growth = map_growth(owners.rows());
   // Far out the forces all but cancel. Full steps there would carry points on into the corners of a square.
   const double least_force =
-      0.05 * static_cast<double>(triplet_counts(options, data.owners.rows()).triplets) / growth;
+      0.05 * static_cast<double>(triplet_counts(options, owners.rows()).triplets) / growth;
   objective.step = falling_adam(*options.learning_rate, *options.epochs, static_cast<float>(least_force));
   objective.start_radius = static_cast<float>(0.3 * growth);
   return objective;

@@ -30,7 +30,7 @@ Grouped regions_of(const Context& context, const Matrix<float>& centres, const P
   const Matrix<float> pivots = RowSource::of(drawn).read(order_by_splitting(drawn, whole, count).rows);
   Nearest nearest(centres.rows(), 1);
   scan({}, {centres, numbers_of(own)}, {}, BucketSet(pivots, bucket_places(whole)), nearest);
-  return group_by_key(comm, Partition::even(count, comm.size()), nearest.ids.values());
+  return group_by_key(comm, Partition::even(count, comm.size()), nearest.ids);
 }
 
 /// Collective. Puts the centres in order and in groups.
@@ -92,7 +92,7 @@ Matrix<float> even_means(MatrixView<const float> points, std::span<Row> members,
 /// Collective. The means of the rows that are nearest to this rank's centres.
 Matrix<float> lloyd_step(const Comm& comm, const Centroids& centroids, const Queries& sample,
                          double usual_size) {
-  Grouped members = group_by_key(comm, centroids.owners(), centroids.nearest(sample, 1).ids.values());
+  Grouped members = group_by_key(comm, centroids.owners(), centroids.nearest(sample, 1).ids);
   // One rank has all the rows already, and need not copy them.
   if (comm.size() == 1) return even_means(sample.points, members.items, members.places, usual_size);
   const Matrix<float> fetched =

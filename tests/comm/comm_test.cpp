@@ -110,12 +110,19 @@ TEST_CASE("messages of more than 2 GiB and 2^31 values arrive whole", "[.large]"
 TEST_CASE("items gather at the owners of their keys", "[ranks]") {
   const Matrix<Row> keys(Buffer<Row>{4, 0, 4, 2, 0, 4, 1}, 7, 1);
   on_each_rank_count([&](const Comm& comm) {
-    const Grouped grouped =
-        group_by_key(comm, Partition::even(5, comm.size()), share_of(comm, keys).values());
+    const Grouped grouped = group_by_key(comm, Partition::even(5, comm.size()), share_of(comm, keys));
     CHECK(comm.concatenate<Row>(grouped.items) == Buffer<Row>{1, 4, 6, 3, 0, 2, 5});
     std::vector<Index> sizes(grouped.places.parts());
     for (Index key = 0; key < grouped.places.parts(); ++key) sizes[key] = grouped.places[key].size();
     CHECK(comm.concatenate<Index>(sizes) == Buffer<Index>{2, 1, 1, 0, 3});
+  });
+}
+
+TEST_CASE("an item with several keys gathers under each", "[ranks]") {
+  const Matrix<Row> keys(Buffer<Row>{2, 1, 0, 2, 1, 2}, 3, 2);
+  on_each_rank_count([&](const Comm& comm) {
+    const Grouped grouped = group_by_key(comm, Partition::even(3, comm.size()), share_of(comm, keys));
+    CHECK(comm.concatenate<Row>(grouped.items) == Buffer<Row>{1, 0, 2, 0, 1, 2});
   });
 }
 

@@ -195,7 +195,10 @@ TEST_CASE("the triplet force is minus the gradient of TriMap's loss, in each of 
   Matrix<TripletWeight> stored(1, 32);
   std::ranges::transform(weights.values(), stored.data(), triplet_weight);
   const Row far_start = 7;
-  const float popularity = 1.7F;
+  // More than two rounds of the inliers' places.
+  const std::array<Index, 2> lister_starts{3, 3 + 2 * kInliers + 2};
+  Buffer<Row> listers(lister_starts[1] + kSliceLanes);
+  std::ranges::iota(listers, 1);
   const Scene scene(dims);
   Matrix<float> far(dims + 1, scene.pool.cols(), 0.6F);
   std::ranges::copy(scene.pool.values(), far.data());
@@ -208,17 +211,20 @@ TEST_CASE("the triplet force is minus the gradient of TriMap's loss, in each of 
       const Index slot = at % 16;
       sum += weights(0, at) * triplet(squares[slot], squares[far_start + at]);
       if (slot >= kInliers) continue;
-      const double between =
-          squared_distance(scene.points.row(slot + 1), scene.points.row(far_start + at + 1));
-      sum += weights(0, at) *
-             (popularity * triplet(squares[slot], between) + triplet(0.6, squares[far_start + at]));
+      sum += weights(0, at) * triplet(0.6, squares[far_start + at]);
+      for (Index place = lister_starts[0] + slot; place < lister_starts[1]; place += kInliers) {
+        const double between =
+            squared_distance(scene.points.row(listers[place]), scene.points.row(far_start + at + 1));
+        sum += weights(0, at) * triplet(squares[listers[place] - 1], between);
+      }
     }
     return sum;
   };
   on_each_instruction_set([&] {
     Matrix<float> force(1, dims, 0.0F);
-    add_triplet_forces(
-        {scene.pairs().anchors, near, kInliers, &popularity, scene.points, far, &far_start, stored}, force);
+    add_triplet_forces({scene.pairs().anchors, near, kInliers, listers, lister_starts, scene.points, far,
+                        &far_start, stored},
+                       force);
     scene.check(force, loss);
   });
 }

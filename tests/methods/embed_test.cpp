@@ -1,3 +1,4 @@
+#include <array>
 #include <cmath>
 
 #include "flatland/error.hpp"
@@ -75,6 +76,23 @@ TEST_CASE("densMAP draws a wide cloud wider, which UMAP does not") {
   };
   CHECK(width_ratio("umap") == Approx(1).margin(0.2));
   CHECK(width_ratio("densmap") > 1.8);
+}
+
+TEST_CASE("TriMap's pulls have counterparts, so that a lopsided cloud does not swim off") {
+  constexpr Index kRows = 2000;
+  // A cone, whose rows find their neighbours towards the tip.
+  Matrix<float> points = noise(kRows, 20);
+  for (Index row = 0; row < kRows; ++row) {
+    const float along = static_cast<float>(row) / kRows;
+    for (float& value : points.row(row)) value *= 1 + 3 * along;
+    points(row, 0) += 50 * along;
+  }
+  EmbedOptions options = quick("trimap");
+  options.epochs.reset();
+  const Matrix<float> map = map_of(Comm(MPI_COMM_SELF), points, options);
+  std::array<double, 2> centre{};
+  for (Index at = 0; at < map.size(); ++at) centre[at % 2] += map.data()[at] / double{kRows};
+  CHECK(std::hypot(centre[0], centre[1]) < 0.5 * typical_gap(map, {0, kRows}, {0, kRows}));
 }
 
 TEST_CASE("labels part what the points do not, also when some are missing", "[ranks]") {

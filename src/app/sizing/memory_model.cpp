@@ -113,7 +113,7 @@ class RankMemory {
     // Reverse edges add from a half (images) to nearly all again (noise).
     if (!map.outliers) return 1.8 * directed(map);
     const TripletCounts counts = triplet_counts(map, static_cast<Index>(all_rows_));
-    return rows_ * (static_cast<double>(counts.near + 2) * kFloatBytes +
+    return rows_ * (static_cast<double>(counts.near + *map.neighbors + 3) * kFloatBytes +
                     static_cast<double>(counts.triplets) * sizeof(kernels::TripletWeight));
   }
 
