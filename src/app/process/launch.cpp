@@ -37,18 +37,18 @@ void preset(const char* name, const char* value) {
 
 /// Ranks on one node need no fabric or survey of devices, which take most of Open MPI's start-up. Across
 /// nodes the same settings would turn off a cluster's fast network.
-void skip_network(const char* transports) {
+void skip_network(const char* transports, const char* collectives) {
   preset("OMPI_MCA_pml", "ob1");
   preset("OMPI_MCA_btl", transports);
+  // Each component is a library to load.
+  preset("OMPI_MCA_coll", collectives);
+  preset("OMPI_MCA_osc", "^monitoring,rdma,pt2pt,ucx");
   preset("HWLOC_COMPONENTS", "-gl,-opencl,-pci,-linuxio,-x86");
   preset("HWLOC_PLUGINS_BLACKLIST", "hwloc_gl,hwloc_opencl,hwloc_pci,hwloc_xml_libxml");
 }
 
 void shorten_lone_start() {
-  skip_network("self");
-  // Each component is a library to load, and one rank has no use for these.
-  preset("OMPI_MCA_coll", "^adapt,han,inter,monitoring,sm,sync,tuned");
-  preset("OMPI_MCA_osc", "^monitoring,rdma,pt2pt,ucx");
+  skip_network("self", "^adapt,han,inter,monitoring,sm,sync,tuned");
   preset("OMPI_MCA_op", "^avx");
   preset("OMPI_MCA_ess_singleton_isolated", "1");
   // Within a step of plain srun, such as an interactive shell, Open MPI 4 would abort for want of PMI.
@@ -74,7 +74,7 @@ bool is_first_to_fail(const Comm& world) {
 
 MpiScope::MpiScope() {
   if (!has_launcher()) shorten_lone_start();
-  if (has_one_node()) skip_network("self,vader");
+  if (has_one_node()) skip_network("self,vader", "^adapt,han,inter,monitoring,sm,sync");
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
 }
