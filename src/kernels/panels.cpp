@@ -55,16 +55,28 @@ struct QueryCodes {
   std::array<Encoded, kQueries> encoded;
 };
 
-/// A bucket's first visitors fetch it from memory, faster than the processor would foresee.
-inline constexpr Index kWordsAhead = 1024;
+/// Spreads the fetching of codes over the steps of a panel's products, at no more than a tile's word each.
+class Fetcher {
+ public:
+  HWY_INLINE Fetcher(std::span<const std::byte> codes, Index steps)
+      : next_(codes.data()),
+        stride_(std::min(divide_up(std::ssize(codes), steps), kTileRows * Panel::kCodesInWord)) {}
+
+  HWY_INLINE void step() { hwy::Prefetch(std::exchange(next_, next_ + stride_)); }
+
+ private:
+  const std::byte* next_;
+  Index stride_;
+};
 
 template <int kQueries>
 using TileSums = std::array<std::array<Sums, 2>, kQueries>;
 
 template <int kQueries>
 HWY_INLINE void multiply_plain(const QueryCodes<kQueries>& queries, Range words, const std::int32_t* tile,
-                               TileSums<kQueries>& sums) {
+                               TileSums<kQueries>& sums, Fetcher& fetcher) {
   for (Index word = words.begin; word < words.end; ++word, tile += kTileRows) {
+    fetcher.step();
     const Ints low = hn::LoadU(IntTag(), tile);
     const Ints high = hn::LoadU(IntTag(), tile + kLanes);
 #pragma GCC unroll 4
@@ -78,10 +90,10 @@ HWY_INLINE void multiply_plain(const QueryCodes<kQueries>& queries, Range words,
 
 template <int kQueries>
 HWY_INLINE void multiply_paired(const QueryCodes<kQueries>& queries, Range words, const std::int32_t* tile,
-                                TileSums<kQueries>& sums) {
+                                TileSums<kQueries>& sums, Fetcher& fetcher) {
   for (Index word = words.begin; word < words.end; word += 2, tile += 2 * kTileRows) {
-    hwy::Prefetch(tile + kWordsAhead);
-    hwy::Prefetch(tile + kWordsAhead + kTileRows);
+    fetcher.step();
+    fetcher.step();
     const std::array firsts{hn::LoadU(IntTag(), tile), hn::LoadU(IntTag(), tile + kLanes)};
     const std::array seconds{hn::LoadU(IntTag(), tile + kTileRows),
                              hn::LoadU(IntTag(), tile + kTileRows + kLanes)};
@@ -100,7 +112,7 @@ HWY_INLINE void multiply_paired(const QueryCodes<kQueries>& queries, Range words
 /// The products of the queries with a tile's rows over one segment, which begins at `tile`.
 template <bool kPaired, int kQueries>
 HWY_INLINE TileSums<kQueries> multiply_segment(const QueryCodes<kQueries>& queries, Index segment,
-                                               Range words, const std::int32_t* tile) {
+                                               Range words, const std::int32_t* tile, Fetcher& fetcher) {
   TileSums<kQueries> sums;
   for (int query = 0; query < kQueries; ++query) {
     const Ints start = hn::Set(IntTag(), kPaired ? queries.starts[query][segment] : 0);
@@ -109,20 +121,20 @@ HWY_INLINE TileSums<kQueries> multiply_segment(const QueryCodes<kQueries>& queri
           hn::BitCast(SumTag(), hn::LoadU(IntTag(), tile + half * kLanes)) + hn::BitCast(SumTag(), start);
   }
   if constexpr (kPaired) {
-    multiply_paired<kQueries>(queries, words, tile + kTileRows, sums);
+    multiply_paired<kQueries>(queries, words, tile + kTileRows, sums, fetcher);
   } else {
-    multiply_plain<kQueries>(queries, words, tile + kTileRows, sums);
+    multiply_plain<kQueries>(queries, words, tile + kTileRows, sums, fetcher);
   }
   return sums;
 }
 
 template <bool kPaired, int kQueries>
 HWY_INLINE void estimate_tile(const QueryCodes<kQueries>& queries, const Panel& panel, Index cols,
-                              Index first_row, float* estimates) {
+                              Index first_row, float* estimates, Fetcher& fetcher) {
   const std::int32_t* tile = panel.codes + first_row * Panel::words(cols);
   for (Index segment = 0; segment < Panel::segments(cols); ++segment) {
     const Range words = segment_words(cols, segment);
-    const auto sums = multiply_segment<kPaired>(queries, segment, words, tile);
+    const auto sums = multiply_segment<kPaired>(queries, segment, words, tile, fetcher);
     tile += (1 + words.size()) * kTileRows;
 #pragma GCC unroll 4
     for (int query = 0; query < kQueries; ++query) {
@@ -181,7 +193,7 @@ HWY_INLINE PanelBounds bounds_of(const QueryCodes<kQueries>& queries, const Pane
 
 template <bool kPaired, int kQueries>
 PanelBounds estimate_panel(const CodedQueries& queries, const Row* chosen, const Panel panel,
-                           float* estimates) {
+                           float* estimates, std::span<const std::int32_t> soon) {
   QueryCodes<kQueries> codes;
   for (int query = 0; query < kQueries; ++query) {
     codes.words[query] = &queries.codes(chosen[query], 0);
@@ -190,8 +202,12 @@ PanelBounds estimate_panel(const CodedQueries& queries, const Row* chosen, const
   }
 
   const Index filled = round_up(panel.rows, kTileRows);
+  // Prefetching from no address would walk the page table each time.
+  if (soon.empty()) soon = {panel.codes, 0};
+  const Index steps = filled / kTileRows * Panel::code_words(queries.points.cols());
+  Fetcher fetcher(std::as_bytes(soon), std::max<Index>(1, steps));
   for (Index row = 0; row < filled; row += kTileRows)
-    estimate_tile<kPaired>(codes, panel, queries.points.cols(), row, estimates);
+    estimate_tile<kPaired>(codes, panel, queries.points.cols(), row, estimates, fetcher);
   for (int query = 0; query < kQueries; ++query) {
     for (Index row = filled; row < panel.padded_rows(); row += kLanes) {
       store(splat(std::numeric_limits<float>::infinity()), estimates + query * panel.padded_rows() + row);
@@ -205,10 +221,10 @@ constexpr std::array kByCount{estimate_panel<kPaired, 1>, estimate_panel<kPaired
                               estimate_panel<kPaired, 3>, estimate_panel<kPaired, kPanelQueries>};
 
 PanelBounds estimate_distances(CodedQueries& queries, std::span<const Row> chosen, const Panel& panel,
-                               float* estimates) {
+                               float* estimates, std::span<const std::int32_t> soon) {
   encode_for(panel, queries, chosen);
   const auto& by_count = panel.is_paired ? kByCount<true> : kByCount<false>;
-  return by_count[chosen.size() - 1](queries, chosen.data(), panel, estimates);
+  return by_count[chosen.size() - 1](queries, chosen.data(), panel, estimates, soon);
 }
 
 }  // namespace flatland::kernels::HWY_NAMESPACE
@@ -225,8 +241,8 @@ void fill_panel(MatrixView<const float> rows, Panel& panel) {
 }
 
 PanelBounds estimate_distances(CodedQueries& queries, std::span<const Row> chosen, const Panel& panel,
-                               float* estimates) {
-  return HWY_DYNAMIC_DISPATCH(estimate_distances)(queries, chosen, panel, estimates);
+                               float* estimates, std::span<const std::int32_t> soon) {
+  return HWY_DYNAMIC_DISPATCH(estimate_distances)(queries, chosen, panel, estimates, soon);
 }
 
 }  // namespace flatland::kernels

@@ -40,6 +40,9 @@ struct Panel {
   bool is_paired = false;
 
   Index padded_rows() const { return round_up(rows, kPanelRows); }
+  std::span<const std::int32_t> all_codes(Index cols) const {
+    return {codes, codes + padded_rows() * words(cols)};
+  }
   /// Two panels with the same coding share their queries' codes.
   Coding coding() const { return {origin, is_paired}; }
   static bool may_pair(Index cols) { return cols > 128; }
@@ -93,9 +96,10 @@ using PanelBounds = std::array<EstimateBounds, kPanelQueries>;
 
 /// For up to kPanelQueries of the queries, writes panel.padded_rows() values each: about the squared
 /// Euclidean distance to each of the panel's rows, and infinity for the padding. An estimate's root is
-/// typically off by its blur over the root of twice the number of columns.
+/// typically off by its blur over the root of twice the number of columns. Meanwhile it brings the codes that
+/// are needed `soon` to the cache.
 PanelBounds estimate_distances(CodedQueries& queries, std::span<const Row> chosen, const Panel& panel,
-                               float* estimates);
+                               float* estimates, std::span<const std::int32_t> soon = {});
 
 /// The greatest estimate of a row whose squared distance is at most `reach`.
 inline float blurred_reach(float reach, float blur) {

@@ -35,18 +35,10 @@ float Metric::distance(float kernel_value) const {
   return take_root ? std::sqrt(kernel_value) : kernel_value;
 }
 
-float Metric::euclidean_reach(float kernel_value, std::span<const float> query) const {
+float Metric::reach_of_other(float kernel_value, std::span<const float> query) const {
   constexpr float kRoundingRoom = 1.0001F;
-  switch (kernel) {
-    case Distance::kSquaredEuclidean:
-      return kernel_value;
-    case Distance::kManhattan:
-      return kRoundingRoom * kernel_value * kernel_value;
-    case Distance::kMismatches:
-      return kRoundingRoom * kernel_value * widest_gap;
-    case Distance::kJaccard:
-      break;
-  }
+  if (kernel == Distance::kManhattan) return kRoundingRoom * kernel_value * kernel_value;
+  if (kernel == Distance::kMismatches) return kRoundingRoom * kernel_value * widest_gap;
   if (kernel_value >= 1) return std::numeric_limits<float>::infinity();
   // The union holds at most the query's ones and all the mismatches.
   const float ones = std::reduce(query.begin(), query.end());

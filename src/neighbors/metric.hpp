@@ -20,7 +20,12 @@ struct Metric {
 
   /// The largest squared Euclidean distance from `query` of a row whose kernel value is at most
   /// `kernel_value`.
-  float euclidean_reach(float kernel_value, std::span<const float> query) const;
+  float euclidean_reach(float kernel_value, std::span<const float> query) const {
+    return kernel == kernels::Distance::kSquaredEuclidean ? kernel_value
+                                                          : reach_of_other(kernel_value, query);
+  }
+  /// The same for the other kernels.
+  float reach_of_other(float kernel_value, std::span<const float> query) const;
 };
 
 /// What is done to each row so that the kernel gives the metric.

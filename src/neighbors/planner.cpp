@@ -49,7 +49,7 @@ std::vector<Row> SearchPlanner::choose_hubs() const {
   constexpr Index kFewestHubs = 128;
   const Index probes = budget_probes() / 2;
   if (goal_.recall >= 1 || probes > data_.centroids.count() / 2) return {};
-  const std::vector<Index> missed = missed_by(plan_for(probes));
+  const std::vector<Index> missed = missed_with(probes).second;
   if (std::ssize(missed) <= kLeastMissed * all_pairs_) return {};
 
   const Index compared = probes * data_.space.owners.rows() / data_.centroids.count();
@@ -120,20 +120,29 @@ SearchPlan SearchPlanner::wider(const SearchPlan& plan) const {
   return next;
 }
 
-SearchPlan SearchPlanner::one_way_plan() const {
-  const Index buckets = data_.centroids.count();
-  const Index budget = budget_probes();
+Index SearchPlanner::most_probes() const {
   // Past half of the buckets, choosing them saves less than it costs.
-  const Index most = std::min(buckets / 2, goal_.budgeted ? budget : buckets);
-  if (goal_.recall >= 1 || least_probes() > most) return plan_for(buckets);
-  if (const auto plan = narrowest(least_probes(), most, {})) return *plan;
-  SearchPlan widest = plan_for(goal_.budgeted && most == budget ? budget : buckets);
-  widest.falls_short = !widest.rule.is_exhaustive();
-  return widest;
+  const Index half = data_.centroids.count() / 2;
+  return goal_.budgeted ? std::min(half, budget_probes()) : half;
+}
+
+std::optional<SearchPlan> SearchPlanner::narrowest_one_way() const {
+  return goal_.recall >= 1 ? std::nullopt : narrowest(least_probes(), most_probes(), {});
+}
+
+SearchPlan SearchPlanner::widest() const {
+  const bool is_held_back = goal_.budgeted && goal_.recall < 1 && most_probes() == budget_probes();
+  return plan_for(is_held_back ? budget_probes() : data_.centroids.count());
+}
+
+SearchPlan SearchPlanner::one_way_plan() const {
+  const std::optional<SearchPlan> reaching = narrowest_one_way();
+  return reaching ? *reaching : widest();
 }
 
 SearchPlan SearchPlanner::plan() const {
-  SearchPlan one_way = one_way_plan();
+  const std::optional<SearchPlan> reaching = narrowest_one_way();
+  SearchPlan one_way = reaching ? *reaching : widest();
   const double fewest = std::max<double>(least_probes(), one_way.probes / 3);
   // Long lists are of estimates. Where true distances are wanted, that spares measuring the near misses.
   const double spared_probes = goal_.budgeted ? 0 : 1;
@@ -142,7 +151,7 @@ SearchPlan SearchPlanner::plan() const {
   if (most < fewest || one_way.rule.is_exhaustive()) return one_way;
   const Index listed = std::max<Index>(goal_.k, 3 * goal_.judged());
   // A search that its budget stops short of the goal gains by the returns in any case.
-  if (one_way.falls_short) one_way.listed = listed;
+  if (!reaching) one_way.listed = listed;
   std::optional<SearchPlan> both_ways = narrowest(fewest, most, returns_past(fewest, listed));
   if (!both_ways) return one_way;
   both_ways->listed = listed;
@@ -177,18 +186,19 @@ std::vector<bool> SearchPlanner::found_by(const ProbeRule& rule, const Routes& r
   return found;
 }
 
-std::vector<Index> SearchPlanner::missed_by(const SearchPlan& plan) const {
-  const std::vector<bool> found = found_by(plan.rule, routes_for(plan.probes, {}), {});
+std::pair<ProbeRule, std::vector<Index>> SearchPlanner::missed_with(double probes) const {
+  const Routes routes = routes_for(probes, {});
+  const ProbeRule rule = ProbeRule::with_mean(probes, least_probes(), routes.forward.values);
+  const std::vector<bool> found = found_by(rule, routes, {});
   std::vector<Index> missed;
   for (Index pair = 0; pair < std::ssize(found); ++pair) {
     if (!found[pair]) missed.push_back(pair);
   }
-  return missed;
+  return {rule, missed};
 }
 
 SearchPlanner::Returns SearchPlanner::returns_past(double probes, Index listed) const {
-  const SearchPlan plan = plan_for(probes);
-  std::vector<Index> missed = missed_by(plan);
+  auto [rule, missed] = missed_with(probes);
   std::ranges::stable_sort(missed, {}, [&](Index pair) { return pairs_[pair].neighbor; });
   std::vector<Row> neighbors(missed.size());
   std::ranges::transform(missed, neighbors.begin(), [&](Index pair) { return pairs_[pair].neighbor; });
@@ -198,7 +208,7 @@ SearchPlanner::Returns SearchPlanner::returns_past(double probes, Index listed) 
   // The search to come is wider, and fills its lists sooner.
   const Index shorter = listed * 7 / 8;
   const Nearest lists =
-      searcher_.search({own_points, rows_within(neighbors, own), true, true}, shorter, plan.rule);
+      searcher_.search({own_points, rows_within(neighbors, own), true, true}, shorter, rule);
   Buffer<float> own_limits(own_points.rows());
   for (Index at = 0; at < own_points.rows(); ++at) own_limits[at] = lists.values(at, shorter - 1);
   const Buffer<float> limits = context_.comm.concatenate<float>(own_limits);

@@ -13,8 +13,6 @@ struct SearchPlan {
   /// Unless 0, a row lists so many others and offers itself to each. A pair that one of its rows misses is
   /// mostly found by the other, so fewer probes do.
   Index listed = 0;
-  /// Whether the budget has stopped it short of the recall.
-  bool falls_short = false;
 };
 
 /// Finds the cheapest search that reaches the goal on a sample. Every call is collective.
@@ -50,6 +48,10 @@ class SearchPlanner {
   Index buckets_holding(double rows) const;
   Index least_probes() const;
   Index budget_probes() const;
+  Index most_probes() const;
+  std::optional<SearchPlan> narrowest_one_way() const;
+  /// For when no narrower plan reaches the recall.
+  SearchPlan widest() const;
   std::vector<Row> choose_hubs() const;
   double recall_wanted(double probes) const;
   Index centres_listed(double probes) const;
@@ -57,8 +59,8 @@ class SearchPlanner {
   SearchPlan plan_for(double probes) const;
   /// For each pair, whether it is found.
   std::vector<bool> found_by(const ProbeRule& rule, const Routes& routes, const Returns& returns) const;
-  /// The pairs that the plan misses in one way.
-  std::vector<Index> missed_by(const SearchPlan& plan) const;
+  /// The rule for so many probes, and the pairs that it misses in one way.
+  std::pair<ProbeRule, std::vector<Index>> missed_with(double probes) const;
   /// The narrowest plan between these probes that reaches the recall wanted.
   std::optional<SearchPlan> narrowest(double fewest, double most, const Returns& returns) const;
   /// Looks only at the pairs that `probes` miss.

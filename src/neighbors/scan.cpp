@@ -74,7 +74,7 @@ class GroupScanner {
     if (probes.cols() == 0) {
       const Buffer<Row> everyone = numbers_of({0, queries.points.rows()});
       if (all_places_.empty()) all_places_ = by_coding(numbers_of({0, std::ssize(targets_.buckets())}));
-      for (const Row place : all_places_) visit(targets_.buckets()[place], everyone);
+      for (Index turn = 0; turn < std::ssize(all_places_); ++turn) visit(all_places_, turn, everyone);
     }
     // The nearest bucket goes first, so that the limits are tight when the others come.
     Index begin = 0;
@@ -105,17 +105,27 @@ class GroupScanner {
         visitors_[place].push_back(query);
       }
     }
-    for (const Row place : by_coding(std::move(visited))) {
-      visit(targets_.buckets()[place], visitors_[place]);
+    visited = by_coding(std::move(visited));
+    for (const auto [turn, place] : std::views::enumerate(visited)) {
+      visit(visited, turn, visitors_[place]);
       visitors_[place] = std::vector<Row>();
     }
   }
 
-  void visit(const Bucket& bucket, std::span<const Row> visitors) {
+  /// Each few visitors fetch a share of the route's next bucket, whose first ones would else wait for memory.
+  void visit(std::span<const Row> route, Index turn, std::span<const Row> visitors) {
+    const Bucket& bucket = targets_.buckets()[route[turn]];
+    const Bucket& next = targets_.buckets()[route[std::min(turn + 1, std::ssize(route) - 1)]];
+    std::span<const std::int32_t> next_codes = next.panel.all_codes(queries_.points.cols());
+    const Index share =
+        divide_up(std::ssize(next_codes), divide_up(std::ssize(visitors), kernels::kPanelQueries));
     for (Index first = 0; first < std::ssize(visitors); first += kernels::kPanelQueries) {
       const auto some =
           visitors.subspan(first, std::min(kernels::kPanelQueries, std::ssize(visitors) - first));
-      const kernels::PanelBounds bounds = estimate_distances(*coded_, some, bucket.panel, estimates_.data());
+      const auto soon = next_codes.first(std::min(share, std::ssize(next_codes)));
+      next_codes = next_codes.subspan(soon.size());
+      const kernels::PanelBounds bounds =
+          estimate_distances(*coded_, some, bucket.panel, estimates_.data(), soon);
       for (Index at = 0; at < std::ssize(some); ++at) {
         const auto estimates =
             std::span(estimates_).subspan(at * bucket.panel.padded_rows(), bucket.panel.rows);
@@ -136,9 +146,7 @@ class GroupScanner {
       list.tighten(sort_space_);
       sifted = promising;
     }
-    const float reach = metric_.kernel == kernels::Distance::kSquaredEuclidean
-                            ? list.limit()
-                            : metric_.euclidean_reach(list.limit(), queries_.points.row(visit.query));
+    const float reach = metric_.euclidean_reach(list.limit(), queries_.points.row(visit.query));
     offer_between(sifted,
                   std::max(reach, std::min(kernels::blurred_reach(reach, visit.margin), visit.trusted_from)),
                   visit, list);
@@ -215,11 +223,11 @@ class GroupScanner {
   Buffer<Row> all_places_;
 };
 
-}  // namespace
-
 Index queries_in_group(Index count) {
   return std::clamp<Index>(divide_up(count, Index{8} * thread_count()), 32, 1024);
 }
+
+}  // namespace
 
 void scan(const Metric& metric, const Queries& queries, Probes probes, const BucketSet& targets,
           Nearest& nearest, Index first_row) {

@@ -50,7 +50,7 @@ Neighbors search_neighbors(const Context& context, const Bucketed& data, const S
   const Queries own{data.space.points, ids, true, goal.budgeted};
   for (SearchPlan plan = planner.plan();; plan = planner.wider(plan)) {
     Nearest nearest = search_as_planned(context.comm, data, searcher, own, goal, plan);
-    add_hubs(context.comm, data, planner.hubs(), own, nearest);
+    if (!plan.rule.is_exhaustive()) add_hubs(context.comm, data, planner.hubs(), own, nearest);
     const double recall = sample.recall_of(nearest);
     if (goal.budgeted || recall >= goal.recall - kRecallSlack || plan.rule.is_exhaustive())
       return as_neighbors(std::move(nearest), data.space.metric, recall);

@@ -58,6 +58,7 @@ std::vector<Row> GroupScan::rows_in_reach(Index tile, const BucketSet::Bucket& b
       const float limit = limits_[tile][queries[at] % Tile::kQueries];
       const float reach = kernels::blurred_reach(
           space_.metric.euclidean_reach(limit, values_.row(queries[at])), bounds[at].blur);
+      if (bounds[at].least > reach) continue;
       const auto estimates = std::span(estimates_).subspan(at * panel.padded_rows(), panel.rows);
       const Index count = kernels::places_at_most(estimates, reach, places.data());
       const bool has_bits = !bucket.bits.empty();
