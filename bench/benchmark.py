@@ -24,7 +24,7 @@ RESULTS = HERE / "results.csv"
 COLUMNS = "data job program seconds peak_mib recall trust labels triplets silhouette cpu date".split()
 IMAGES = ["mnist", "fashion", "mnist-pca50", "fashion-pca50"]
 SMALL = ["mnist-1000", "fashion-1000", "mnist-10000", "fashion-10000"]
-WIDE = ["glosses-70000", "patches-70000", "topics-70000", "tokens-70000", "words-70000"]
+WIDE = [f"{kind}-70000" for kind in ("glosses", "patches", "topics", "tokens", "words", "speech", "genomes")]
 INPUTS = [*IMAGES, *SMALL, *WIDE, "cells-70000", "noise-70000", "sheets-1000000"]
 # For each job its peers, and the inputs that each runs on unless it is asked for. One input shows that a peer is slow.
 PEERS: dict[str, dict[str, list[str]]] = {
@@ -42,7 +42,7 @@ PEERS: dict[str, dict[str, list[str]]] = {
     "umap-transform": {"umap-learn-transform": ["mnist"]},
     "tsne-transform": {"opentsne-transform": ["mnist-pca50"]},
     "neighbors": {
-        **{f"pynndescent:{effort}": ["mnist", "fashion", *WIDE] for effort in (16, 18, 20, 24)},
+        **{f"pynndescent:{effort}": ["mnist", "fashion", *WIDE] for effort in (16, 18, 20, 24, 28, 32)},
         **{peer: ["glosses-70000"] for peer in ("faiss-ivf:16", "hnswlib:50")},
     },
     "silhouette": {"scikit-learn": ["mnist"]},

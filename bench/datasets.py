@@ -11,6 +11,8 @@ words-N            N x 384: the words of those definitions, each as the same mod
 cells-N            N x 50: principal components of simulated gene counts along a branching lineage
 tokens-N           N x 768: the word pieces of bert-base-multilingual-cased, as its first layer holds them
 patches-N          N x 432: squares of 12 pixels from the photographs that come with scikit-image
+speech-N           N x 200: spectra of five successive frames of Asterisk's prompts (A. Smith, J. Wallack)
+genomes-N          N x 256: the four-letter words in fragments of the bacterial genomes that come with Ragout
 """
 
 import gzip
@@ -33,6 +35,8 @@ IDX_FOLDERS = {
     "fashion": Path("/usr/share/datasets/fashion-mnist"),
 }
 WORDNET = Path("/usr/share/wordnet")
+PROMPTS = Path("/usr/share/asterisk/sounds")
+GENOMES = Path("/usr/share/doc/ragout/examples")
 SENTENCE_MODEL = "Xenova/all-MiniLM-L6-v2"
 TOKEN_MODEL = "google-bert/bert-base-multilingual-cased"
 
@@ -169,6 +173,36 @@ def patches(n: int, side: int = 12) -> Labelled:
     return points, labels
 
 
+def speech(n: int, frames: int = 5) -> Labelled:
+    """Logarithms of the power in 40 bands, every 16 ms. Labelled by the speaker."""
+    from scipy.io import wavfile
+    from scipy.signal import spectrogram
+
+    band_starts = np.round(np.geomspace(24, 152, 41)[:-1] - 23).astype(int)
+    spectra = []
+    for speaker in ("en_US_f_Allison", "fr_CA_f_June"):
+        sound = np.concatenate([wavfile.read(path)[1] for path in sorted((PROMPTS / speaker).glob("*.wav"))])
+        power = spectrogram(sound.astype(np.float32), window="hann", nperseg=256, noverlap=128)[2]
+        spectra.append(np.log1p(np.add.reduceat(power, band_starts)).T)
+    labels = np.repeat([0, 1], [len(each) for each in spectra])
+    starts = np.random.default_rng(0).permutation(len(labels) - frames)[:n]
+    return np.vstack(spectra)[starts[:, None] + np.arange(frames)].reshape(n, -1), labels[starts]
+
+
+def genomes(n: int, length: int = 2000) -> Labelled:
+    """The share of each word, as metagenomes are binned by. Labelled by the species."""
+    paths = sorted(GENOMES.glob("*/references/*.fasta.gz"))
+    texts = [b"".join(gzip.decompress(path.read_bytes()).splitlines()[1:]) for path in paths]
+    # These two bits tell A, C, G and T apart.
+    bases = np.frombuffer(b"".join(texts), np.uint8) >> 1 & 3
+    four_letters = bases[:-3] << 6 | bases[1:-2] << 4 | bases[2:-1] << 2 | bases[3:]
+    starts = np.random.default_rng(0).integers(len(four_letters) - length, size=n)
+    counts = np.array([np.bincount(four_letters[start : start + length], minlength=256) for start in starts])
+    species = np.unique([path.parents[1].name for path in paths], return_inverse=True)[1]
+    genome = np.searchsorted(np.cumsum([len(text) for text in texts]), starts, side="right")
+    return (counts / length).astype(np.float32), species[genome]
+
+
 def make(name: str) -> Labelled:
     kind, _, variant = name.partition("-")
     generators: dict[str, Callable[[int], Labelled]] = {
@@ -180,6 +214,8 @@ def make(name: str) -> Labelled:
         "words": words,
         "cells": cells,
         "patches": patches,
+        "speech": speech,
+        "genomes": genomes,
     }
     if kind in generators:
         return generators[kind](int(variant))
