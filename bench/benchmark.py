@@ -8,10 +8,12 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from statistics import fmean
+from typing import Any
 
 import datasets
 import h5py
@@ -48,7 +50,7 @@ PEERS: dict[str, dict[str, list[str]]] = {
     "silhouette": {"scikit-learn": ["mnist"]},
 }
 
-Row = dict[str, object]
+Row = dict[str, Any]
 
 
 def cpu() -> str:
@@ -103,17 +105,34 @@ class Bench:
         printed = subprocess.check_output([python, HERE / "peers.py", peer, source, out], env=environment, text=True)
         return dict(json.loads(printed.splitlines()[-1]))
 
-    def measure(self, data: str, job: str, program: str) -> Row:
+    def run(self, data: str, job: str, program: str) -> Row:
         points = datasets.ensure(self.work / "data", data)
         source = self.output(data, "umap", "flatland") if job == "silhouette" else points
         out = self.output(data, job, program)
-        row = self.run_flatland(job, source, out) if program == "flatland" else self.run_peer(program, source, out)
+        return self.run_flatland(job, source, out) if program == "flatland" else self.run_peer(program, source, out)
+
+    def measure(self, data: str, job: str, program: str) -> Row:
+        row = self.run(data, job, program)
+        points = datasets.ensure(self.work / "data", data)
+        out = self.output(data, job, program)
         if job == "neighbors":
             row |= judge.judge_graph(points, judge.load(out, "neighbors/indices"))
         elif job != "silhouette":
             embedding = judge.load(out)
             row |= judge.judge_map(points, embedding, fitted_rows(len(embedding)) if "transform" in job else 0)
         return {"data": data, "job": job, "program": program, **row, "cpu": cpu(), "date": datetime.now(UTC).date()}
+
+    def side_by_side(self, data: str, job: str, programs: list[str]) -> Iterator[Row]:
+        """flatland is timed before its peers and after each, as a machine's speed may drift."""
+        if programs[:1] != ["flatland"]:
+            yield from (self.measure(data, job, program) for program in programs)
+            return
+        ours = self.measure(data, job, "flatland")
+        timings = [ours]
+        for peer in programs[1:]:
+            yield self.measure(data, job, peer)
+            timings.append(self.run(data, job, "flatland"))
+        yield ours | {"seconds": round(fmean(row["seconds"] for row in timings), 2)}
 
 
 def read_results() -> list[dict[str, str]]:
@@ -149,8 +168,7 @@ def main() -> None:
     bench = Bench(options.work, options.flatland)
     for data in options.data or INPUTS:
         for job in options.jobs or PEERS:
-            for program in programs_for(data, job, options):
-                row = bench.measure(data, job, program)
+            for row in bench.side_by_side(data, job, programs_for(data, job, options)):
                 print(*row.values(), flush=True)
                 store(row)
 
