@@ -198,7 +198,7 @@ TEST_CASE("the triplet force is minus the gradient of TriMap's loss, in each of 
   // More than two rounds of the inliers' places.
   const std::array<Index, 2> lister_starts{3, 3 + 2 * kInliers + 2};
   Buffer<Row> listers(lister_starts[1] + kSliceLanes);
-  std::ranges::iota(listers, 1);
+  std::iota(listers.begin(), listers.end(), 1);
   const Scene scene(dims);
   Matrix<float> far(dims + 1, scene.pool.cols(), 0.6F);
   std::ranges::copy(scene.pool.values(), far.data());
