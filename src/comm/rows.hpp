@@ -26,6 +26,13 @@ void copy_rows(MatrixView<const T> from, std::span<const Row> from_places, Matri
   copy(from.cols());
 }
 
+template <class T>
+Matrix<T> first_columns(const Matrix<T>& matrix, Index count) {
+  Matrix<T> first(matrix.rows(), count);
+  for_rows(matrix.rows(), [&](Index row) { std::copy_n(&matrix(row, 0), count, &first(row, 0)); });
+  return first;
+}
+
 /// A plan, made once and used often, that links a list of row numbers to the ranks that own those rows.
 class RowRoute {
  public:

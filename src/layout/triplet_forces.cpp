@@ -1,5 +1,6 @@
 #include "layout/triplet_forces.hpp"
 
+#include "comm/rows.hpp"
 #include "core/statistics.hpp"
 #include "kernels/triplets.hpp"
 #include "layout/pool.hpp"
@@ -8,9 +9,7 @@ namespace flatland {
 namespace {
 
 Grouped listers_of(const Comm& comm, const Partition& owners, const TripletSet& triplets) {
-  Matrix<Row> inliers(triplets.near.rows(), triplets.inliers);
-  for_rows(inliers.rows(),
-           [&](Index row) { std::copy_n(&triplets.near(row, 0), inliers.cols(), &inliers(row, 0)); });
+  const Matrix<Row> inliers = first_columns(triplets.near, triplets.inliers);
   Grouped listers = group_by_key(comm, owners, inliers);
   // The kernel reads whole vectors.
   if (inliers.rows() > 0) listers.items.resize(listers.items.size() + kernels::kSliceLanes, inliers(0, 0));

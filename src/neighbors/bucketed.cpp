@@ -92,9 +92,7 @@ Bucketed sort_into_buckets(const Context& context, const RowSource& source, cons
   Centroids centroids = train_centroids(context, source, *plan);
   Nearest near =
       nearest_centres(comm, source, centroids, std::clamp<Index>(plan->kept, 1, centroids.count()));
-  Matrix<Row> homes(source.rows, 1);
-  for_rows(source.rows, [&](Index row) { homes(row, 0) = near.ids(row, 0); });
-  Grouped members = group_by_key(comm, centroids.owners(), homes);
+  Grouped members = group_by_key(comm, centroids.owners(), first_columns(near.ids, 1));
   Matrix<Range> extents = extents_of(comm, members.places);
   const auto [bucket_owners, owners] = deal_buckets(comm, extents.values(), all_rows);
   extents = repartition(comm, std::move(extents), bucket_owners);

@@ -141,12 +141,7 @@ void add_reverse_edges(const Comm& comm, const Partition& owners, Index judged, 
 
 Nearest first_of(Nearest nearest, Index k) {
   if (nearest.ids.cols() == k) return nearest;
-  Nearest first(nearest.ids.rows(), k);
-  for_rows(first.ids.rows(), [&](Index row) {
-    std::ranges::copy(nearest.ids.row(row).first(k), first.ids.row(row).begin());
-    std::ranges::copy(nearest.values.row(row).first(k), first.values.row(row).begin());
-  });
-  return first;
+  return {first_columns(nearest.ids, k), first_columns(nearest.values, k)};
 }
 
 Nearest nearest_by_true_distance(const Comm& comm, const Space& space, const Nearest& candidates, Index k) {
