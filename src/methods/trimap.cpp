@@ -18,7 +18,9 @@ void trimap_parameters(Parameters& parameters) {
   parameters.take(&MethodOptions::outliers, 4, {1, 100});
   parameters.take(&MethodOptions::random_triplets, 3, {0, 1000});
   parameters.take(&MethodOptions::weight_temperature, 0.5, {0, 1});
-  parameters.take_schedule("pca", 300, map_growth(parameters.rows()) / 3);
+  // With shorter steps, the rows of a small map stay tangled.
+  constexpr double kLeastRate = 5;
+  parameters.take_schedule("pca", 300, std::max(kLeastRate, map_growth(parameters.rows()) / 3));
 }
 
 Index trimap_neighbors(const MethodOptions& options) {
@@ -110,7 +112,7 @@ class TripletSampler {
   /// The tempered logarithm of 1 + the margin, shifted to be positive. The paper shifts by the least margin
   /// of all, which lets one odd triplet flatten every weight.
   float tempered(float margin) const {
-    constexpr float kShift = 1;
+    constexpr float kShift = 3;
     constexpr float kGreatestMargin = 1e8F;
     const float value = 1 + std::clamp(margin + kShift, 0.0F, kGreatestMargin);
     if (temperature_ == 1) return std::log(value);
