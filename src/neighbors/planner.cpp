@@ -126,8 +126,14 @@ Index SearchPlanner::most_probes() const {
   return goal_.budgeted ? std::min(half, budget_probes()) : half;
 }
 
-std::optional<SearchPlan> SearchPlanner::narrowest_one_way() const {
-  return goal_.recall >= 1 ? std::nullopt : narrowest(least_probes(), most_probes(), {});
+Index SearchPlanner::free_probes() const {
+  constexpr double kWide = 1000;
+  const double comparisons = goal_.free_comparisons * std::min(1.0, kWide / sample_.points.cols());
+  return buckets_holding(comparisons / static_cast<double>(data_.space.owners.rows()));
+}
+
+std::optional<SearchPlan> SearchPlanner::narrowest_one_way(double fewest) const {
+  return goal_.recall >= 1 ? std::nullopt : narrowest(fewest, most_probes(), {});
 }
 
 SearchPlan SearchPlanner::widest() const {
@@ -136,14 +142,15 @@ SearchPlan SearchPlanner::widest() const {
 }
 
 SearchPlan SearchPlanner::one_way_plan() const {
-  const std::optional<SearchPlan> reaching = narrowest_one_way();
+  const std::optional<SearchPlan> reaching = narrowest_one_way(least_probes());
   return reaching ? *reaching : widest();
 }
 
 SearchPlan SearchPlanner::plan() const {
-  const std::optional<SearchPlan> reaching = narrowest_one_way();
+  const double least = std::max<double>(least_probes(), free_probes());
+  const std::optional<SearchPlan> reaching = narrowest_one_way(least);
   SearchPlan one_way = reaching ? *reaching : widest();
-  const double fewest = std::max<double>(least_probes(), one_way.probes / 3);
+  const double fewest = std::max(least, one_way.probes / 3);
   // Long lists are of estimates. Where true distances are wanted, that spares measuring the near misses.
   const double spared_probes = goal_.budgeted ? 0 : 1;
   const double most =

@@ -47,9 +47,10 @@ class SearchPlanner {
 
   Index buckets_holding(double rows) const;
   Index least_probes() const;
+  Index free_probes() const;
   Index budget_probes() const;
   Index most_probes() const;
-  std::optional<SearchPlan> narrowest_one_way() const;
+  std::optional<SearchPlan> narrowest_one_way(double fewest) const;
   /// For when no narrower plan reaches the recall.
   SearchPlan widest() const;
   std::vector<Row> choose_hubs() const;

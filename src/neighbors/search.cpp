@@ -13,6 +13,8 @@ namespace {
 constexpr double kDefaultRecall = 0.97;
 /// The sample's recall may fall this far below the goal before the search is widened.
 constexpr double kRecallSlack = 0.005;
+/// These take a moment, and the last few neighbours found put a small map's stray rows in the right cluster.
+constexpr double kFreeComparisons = 2e7;
 
 Neighbors as_neighbors(Nearest nearest, const Metric& metric, std::optional<double> recall = std::nullopt) {
   for_rows(nearest.values.rows(), [&](Index row) {
@@ -39,7 +41,8 @@ SearchGoal search_goal(const SearchOptions& options, Index k, bool budgeted) {
     fail<UsageError>("recall is {}, but must be above 0 and at most 1", *options.recall);
   }
   if (options.exact) return {k, 1, false};
-  return {k, options.recall.value_or(kDefaultRecall), budgeted && !options.recall};
+  if (!budgeted || options.recall) return {k, options.recall.value_or(kDefaultRecall), false};
+  return {.k = k, .recall = kDefaultRecall, .budgeted = true, .free_comparisons = kFreeComparisons};
 }
 
 Neighbors search_neighbors(const Context& context, const Bucketed& data, const SearchGoal& goal) {

@@ -14,6 +14,8 @@ struct SearchGoal {
   bool budgeted;
   /// A budgeted search judges at least so many neighbours.
   Index least_judged = 15;
+  /// It makes so many comparisons in all, or fewer of very wide rows, even if the recall needs less.
+  double free_comparisons = 0;
 
   /// The neighbours that the recall applies to. A map's weight lies on the nearest third.
   Index judged() const { return budgeted ? std::min(k, std::max(least_judged, k / 3)) : k; }
