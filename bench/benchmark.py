@@ -64,6 +64,9 @@ class Bench:
     work: Path
     flatland: Path
 
+    def points(self, data: str) -> Path:
+        return datasets.ensure(self.work / "data", data)
+
     def output(self, data: str, job: str, program: str) -> Path:
         (self.work / "out").mkdir(exist_ok=True)
         return self.work / "out" / f"{data}-{job}-{program}.{'h5' if program == 'flatland' else 'npy'}"
@@ -106,15 +109,13 @@ class Bench:
         return dict(json.loads(printed.splitlines()[-1]))
 
     def run(self, data: str, job: str, program: str) -> Row:
-        points = datasets.ensure(self.work / "data", data)
-        source = self.output(data, "umap", "flatland") if job == "silhouette" else points
+        source = self.output(data, "umap", "flatland") if job == "silhouette" else self.points(data)
         out = self.output(data, job, program)
         return self.run_flatland(job, source, out) if program == "flatland" else self.run_peer(program, source, out)
 
     def measure(self, data: str, job: str, program: str) -> Row:
         row = self.run(data, job, program)
-        points = datasets.ensure(self.work / "data", data)
-        out = self.output(data, job, program)
+        points, out = self.points(data), self.output(data, job, program)
         if job == "neighbors":
             row |= judge.judge_graph(points, judge.load(out, "neighbors/indices"))
         elif job != "silhouette":
