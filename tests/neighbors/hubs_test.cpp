@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "comm/rows.hpp"
-#include "neighbors/search.hpp"
+#include "searched_rows.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"
 #include "support/ranks.hpp"
@@ -37,31 +37,15 @@ TEST_CASE("the central rows are those nearest to the mean") {
 }
 
 TEST_CASE("a map's search finds the hubs that no centre leads to", "[ranks]") {
-  constexpr Index kNeighbors = 10;
   const Matrix<float> rows = rows_with_hubs();
-  const auto search = [&](const Comm& comm) {
-    const Context context(comm, {});
-    const Matrix<float> own = share_of(comm, rows);
-    const Bucketed data = sort_into_buckets(context, RowSource::of(own), {});
-    const Neighbors found =
-        search_neighbors(context, data, {.k = kNeighbors, .recall = 0.97, .budgeted = true});
-    return std::pair(whole(comm, data.space.points), whole(comm, found.indices));
-  };
-  const auto alone = search(Comm(MPI_COMM_SELF));
+  const SearchGoal goal{.k = 10, .recall = 0.97, .budgeted = true};
+  const auto alone = searched_rows(Comm(MPI_COMM_SELF), rows, goal);
   const auto& [points, indices] = alone;
-  Index hits = 0;
-  for (Row query = 0; query < points.rows(); query += 800) {
-    std::vector<std::pair<double, Row>> all;
-    for (Row row = 0; row < points.rows(); ++row)
-      all.emplace_back(squared_distance(points.row(query), points.row(row)), row);
-    std::ranges::sort(all);
-    for (Index at = 1; at <= kNeighbors; ++at) hits += std::ranges::count(indices.row(query), all[at].second);
-  }
-  CHECK(hits > 0.9 * 30 * kNeighbors);
+  CHECK(plain_recall(points, indices, 800) > 0.9);
   Index selves = 0;
   for (Row row = 0; row < indices.rows(); ++row) selves += std::ranges::count(indices.row(row), row);
   CHECK(selves == 0);
-  on_each_rank_count([&](const Comm& comm) { CHECK(search(comm) == alone); });
+  on_each_rank_count([&](const Comm& comm) { CHECK(searched_rows(comm, rows, goal) == alone); });
 }
 
 }  // namespace flatland
