@@ -16,12 +16,22 @@
 namespace flatland {
 namespace mpi = boost::mpi;
 
+namespace {
+
+struct Meter {
+  Traffic sent;
+  /// A node's communicator adds to its parent's.
+  std::shared_ptr<double> cpu_seconds = std::make_shared<double>(0);
+};
+
+}  // namespace
+
 struct Comm::State {
   mpi::communicator comm;
   // Apart from `comm`, where the other ranks may be inside any collective.
   mpi::communicator failures;
   Index largest_message;
-  Traffic traffic;
+  Meter traffic;
   Index posts = 0;
 };
 
@@ -30,14 +40,14 @@ namespace {
 /// Charges the CPU time of its life to communication.
 class TrafficTimer {
  public:
-  explicit TrafficTimer(Traffic& traffic) : traffic_(traffic) { traffic_.cpu_seconds -= now(); }
+  explicit TrafficTimer(Meter& traffic) : traffic_(traffic) { *traffic_.cpu_seconds -= now(); }
   TrafficTimer(const TrafficTimer&) = delete;
   TrafficTimer& operator=(const TrafficTimer&) = delete;
-  ~TrafficTimer() { traffic_.cpu_seconds += now(); }
+  ~TrafficTimer() { *traffic_.cpu_seconds += now(); }
 
   void sent(Index bytes) {
-    traffic_.bytes_sent += bytes;
-    ++traffic_.messages;
+    traffic_.sent.bytes_sent += bytes;
+    ++traffic_.sent.messages;
   }
 
  private:
@@ -47,7 +57,7 @@ class TrafficTimer {
     return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
   }
 
-  Traffic& traffic_;
+  Meter& traffic_;
 };
 
 /// MPI counts in int.
@@ -57,6 +67,9 @@ void for_pieces(Range whole, Index largest, Visitor visitor) {
     visitor(first, static_cast<int>(std::min(largest, whole.end - first)));
   }
 }
+
+/// Letters take two tags in turn.
+enum Tag { kExchangeTag, kEndTag, kFirstLetterTag };
 
 enum Failure { kNone, kError, kUsageError, kStopped };
 
@@ -72,11 +85,13 @@ MPI_Comm Comm::handle() const {
 }
 
 Traffic Comm::traffic() const {
-  return state_->traffic;
+  Traffic totals = state_->traffic.sent;
+  totals.cpu_seconds = *state_->traffic.cpu_seconds;
+  return totals;
 }
 
 void Comm::count_as_cells(const Traffic& since) const {
-  state_->traffic.cell_bytes_sent += state_->traffic.bytes_sent - since.bytes_sent;
+  state_->traffic.sent.cell_bytes_sent += state_->traffic.sent.bytes_sent - since.bytes_sent;
 }
 
 void Comm::barrier() const {
@@ -161,10 +176,10 @@ void Comm::exchange(const void* values, std::span<const Range> sent, void* into,
   for (int step = 1; step < size_; ++step) {
     const int peer = (rank_ + step) % size_;
     for_pieces(in_bytes(received[peer]), state_->largest_message, [&](Index first, int count) {
-      requests.push_back(state_->comm.irecv(peer, 0, target + first, count));
+      requests.push_back(state_->comm.irecv(peer, kExchangeTag, target + first, count));
     });
     for_pieces(in_bytes(sent[peer]), state_->largest_message, [&](Index first, int count) {
-      requests.push_back(state_->comm.isend(peer, 0, source + first, count));
+      requests.push_back(state_->comm.isend(peer, kExchangeTag, source + first, count));
       timer.sent(count);
     });
   }
@@ -178,7 +193,7 @@ void Comm::post_bytes(const std::map<int, std::span<const std::byte>>& letters, 
   if (size_ == 1) return;
   TrafficTimer timer(state_->traffic);
   // A quick rank may already be sending the letters of the next call.
-  const int tag = 1 + static_cast<int>(state_->posts++ % 2);
+  const int tag = kFirstLetterTag + static_cast<int>(state_->posts++ % 2);
   std::vector<MPI_Request> sends;
   for (const auto& letter : letters) {
     const Range bytes{0, std::ssize(letter.second)};
@@ -214,6 +229,24 @@ void Comm::shift_bytes(const void* values, Index sent, void* into, Index receive
   sent_to[(rank_ + size_ + distance % size_) % size_] = {0, sent};
   received_from[(rank_ + size_ - distance % size_) % size_] = {0, received};
   exchange(values, sent_to, into, received_from, 1);
+}
+
+void Comm::repeat_until_one_ends(const std::function<bool()>& step) const {
+  const mpi::communicator& comm = state_->comm;
+  const auto has_heard = [&] { return comm.iprobe(mpi::any_source, kEndTag).has_value(); };
+  for (bool has_more = true; has_more && !has_heard();) has_more = step();
+  // Only those who end unprompted tell the others. They are few, so the messages are too.
+  const int tells = has_heard() ? 0 : 1;
+  std::vector<mpi::request> requests;
+  for (int peer = 0; tells == 1 && peer < size_; ++peer) {
+    if (peer != rank_) requests.push_back(comm.isend(peer, kEndTag));
+  }
+  const int unread = sum(tells) - tells;
+  const TrafficTimer timer(state_->traffic);
+  for (int count = 0; count < unread; ++count) comm.recv(mpi::any_source, kEndTag);
+  for (mpi::request& request : requests) request.wait();
+  // Or a quick rank's next end could be taken for this one.
+  comm.barrier();
 }
 
 void Comm::together(const std::function<void()>& work) const {
@@ -255,21 +288,27 @@ bool Comm::all_fail_within(double seconds) const {
   return arrived != 0;
 }
 
+Comm Comm::node() const {
+  MPI_Comm handle = MPI_COMM_NULL;
+  MPI_Comm_split_type(state_->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &handle);
+  const mpi::communicator split(handle, mpi::comm_take_ownership);
+  Comm node(split, state_->largest_message);
+  node.state_->traffic.cpu_seconds = state_->traffic.cpu_seconds;
+  return node;
+}
+
 int Comm::free_cores() const {
   cpu_set_t allowed;
   sched_getaffinity(0, sizeof allowed, &allowed);
   std::vector<int> mine(CPU_SETSIZE);
   for (int core = 0; core < CPU_SETSIZE; ++core) mine[core] = CPU_ISSET(core, &allowed) ? 1 : 0;
 
-  MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_split_type(state_->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-  std::vector<int> users(CPU_SETSIZE);
-  MPI_Allreduce(mine.data(), users.data(), CPU_SETSIZE, MPI_INT, MPI_SUM, node);
-  MPI_Comm_free(&node);
+  std::vector<int> users = mine;
+  node().reduce<int>(users, Reduction::kSum);
 
   int most_users = 1;
   for (int core = 0; core < CPU_SETSIZE; ++core) most_users = std::max(most_users, mine[core] * users[core]);
-  return std::max(1, CPU_COUNT(&allowed) / most_users);
+  return CPU_COUNT(&allowed) / most_users;
 }
 
 }  // namespace flatland

@@ -148,6 +148,9 @@ class Comm {
     return arrived;
   }
 
+  /// Calls `step` until it returns false on this rank or on another. It must hold no collective.
+  void repeat_until_one_ends(const std::function<bool()>& step) const;
+
   /// Runs work that may fail on some ranks only, and holds no collective. If it does fail, every rank throws
   /// the error of the lowest such rank.
   void together(const std::function<void()>& work) const;
@@ -156,7 +159,11 @@ class Comm {
   /// waiting in some collective, and only an abort ends the job.
   bool all_fail_within(double seconds) const;
 
-  /// The cores that this rank may use, less those of other ranks that share them.
+  /// The ranks that share this one's memory. Their time in MPI counts as this communicator's, but not their
+  /// bytes, which cross no network.
+  Comm node() const;
+
+  /// The cores that this rank may use, less those of other ranks that share them. It can be 0.
   int free_cores() const;
 
  private:

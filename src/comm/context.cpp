@@ -11,19 +11,24 @@ namespace {
 
 constexpr int kMostThreads = 4096;
 
-int choose_threads(const Comm& comm, int asked) {
+int choose_threads(int asked, int free_cores) {
   check_between("threads", asked, 0, kMostThreads);
   // thread_count() honours OMP_NUM_THREADS.
-  return asked > 0 ? asked : std::min(comm.free_cores(), thread_count());
+  return asked > 0 ? asked : std::clamp(free_cores, 1, thread_count());
 }
 
 }  // namespace
 
 Context::Context(const Comm& communicator, const RunOptions& options, Observer* observer)
+    : Context(communicator, options, observer, communicator.free_cores()) {}
+
+Context::Context(const Comm& communicator, const RunOptions& options, Observer* observer, int free_cores)
     : comm(communicator),
       seed(options.seed),
-      threads_(choose_threads(comm, options.threads)),
-      observer_(observer) {}
+      threads_(choose_threads(options.threads, free_cores)),
+      observer_(observer) {
+  evens_out = comm.size() > 1 && !comm.any(thread_count() > free_cores);
+}
 
 void stop_if_asked(const Context& context, std::string_view doing) {
   if (context.comm.any(context.observer().wants_stop())) fail<Stopped>("stopped while {}", doing);

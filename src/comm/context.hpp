@@ -19,8 +19,12 @@ class Context {
 
   Comm comm;
   std::uint64_t seed;
+  /// Whether quick ranks take work from slow ones. Where ranks share cores, their pace means nothing.
+  bool evens_out = false;
 
  private:
+  Context(const Comm& communicator, const RunOptions& options, Observer* observer, int free_cores);
+
   ThreadScope threads_;
   Observer* observer_;
   mutable Observer silent_;

@@ -43,6 +43,16 @@ class ForceTerm {
   virtual void add(const Epoch& epoch, Range window, MatrixView<float> forces) = 0;
 };
 
+/// A term whose force on a row is the row's strength times a field that every rank knows. If it is an
+/// objective's last, ranks can take its work from each other.
+class FieldTerm : public ForceTerm {
+ public:
+  /// The field at a window of `epoch.own`, which may be another rank's rows.
+  virtual void write_field(const Epoch& epoch, Range window, MatrixView<float> field) const = 0;
+  /// Adds the same bits as add() would.
+  virtual void add_field(Range window, MatrixView<const float> field, MatrixView<float> forces) const = 0;
+};
+
 /// Calls work(window) on all threads.
 template <class Work>
 void for_windows(Index rows, Work work) {

@@ -84,12 +84,36 @@ void PoolRepulsion::prepare(const Epoch& epoch) {
 }
 
 void PoolRepulsion::add(const Epoch& epoch, Range rows, MatrixView<float> forces) {
+  add_scaled(epoch, rows, &strengths_[rows.begin], forces);
+}
+
+void PoolRepulsion::write_field(const Epoch& epoch, Range rows, MatrixView<float> field) const {
+  std::array<float, kWindowRows> ones;
+  ones.fill(1);
+  std::ranges::fill(field.values(), 0.0F);
+  add_scaled(epoch, rows, ones.data(), field);
+}
+
+void PoolRepulsion::add_field(Range rows, MatrixView<const float> field, MatrixView<float> forces) const {
+  const auto add = [&](auto dims) {
+    for (Index row = 0; row < rows.size(); ++row) {
+      const float strength = strengths_[rows.begin + row];
+      for (Index at = row * dims; at < (row + 1) * dims; ++at)
+        forces.data()[at] += strength * field.data()[at];
+    }
+  };
+  // The other ranks wait for this, and a known width lets it be vectorised.
+  if (forces.cols() == 2) return add(std::integral_constant<Index, 2>());
+  add(forces.cols());
+}
+
+void PoolRepulsion::add_scaled(const Epoch& epoch, Range rows, const float* strengths,
+                               MatrixView<float> forces) const {
   const Index dims = forces.cols();
   // In a pool that the stride divides, a run would come back to the same few points.
   const Index stride = std::ssize(places_) % kRunStride == 0 ? 1 : kRunStride;
   const PoolRuns runs(epoch, rows, {std::ssize(places_), run_length_, stride}, turn_);
-  add_pair_forces(law_, runs.pairs(pool_.view().slice(0, dims), &pool_(dims, 0)), &strengths_[rows.begin],
-                  forces);
+  add_pair_forces(law_, runs.pairs(pool_.view().slice(0, dims), &pool_(dims, 0)), strengths, forces);
 }
 
 }  // namespace flatland

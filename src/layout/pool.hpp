@@ -40,7 +40,7 @@ class PoolRuns {
 
 /// Negative sampling without a gather: each epoch draws one pool of points, and each row is repelled by a
 /// random run of it.
-class PoolRepulsion : public ForceTerm {
+class PoolRepulsion : public FieldTerm {
  public:
   /// A row is repelled with `strengths[row]` times the mean force of `run_length` points, which are drawn in
   /// proportion to `popularity`. That has a mean of 1, or is empty for uniform draws.
@@ -49,8 +49,12 @@ class PoolRepulsion : public ForceTerm {
 
   void prepare(const Epoch& epoch) override;
   void add(const Epoch& epoch, Range rows, MatrixView<float> forces) override;
+  void write_field(const Epoch& epoch, Range rows, MatrixView<float> field) const override;
+  void add_field(Range rows, MatrixView<const float> field, MatrixView<float> forces) const override;
 
  private:
+  void add_scaled(const Epoch& epoch, Range rows, const float* strengths, MatrixView<float> forces) const;
+
   /// The pool has a random row from each of as many equal stretches. A rank draws only in those that it
   /// holds.
   void draw_own_rows(const Epoch& epoch, Random random);

@@ -3,21 +3,44 @@
 #include <algorithm>
 
 #include "comm/grouping.hpp"
+#include "comm/handover.hpp"
 #include "comm/rows.hpp"
 #include "neighbors/reorder.hpp"
 
 namespace flatland {
 namespace {
 
-Nearest nearest_centres(const Comm& comm, const RowSource& source, const Centroids& centroids, Index count) {
-  const Index first_row = comm.partition(source.rows)[comm.rank()].begin;
+Nearest nearest_centres(const Context& context, const RowSource& source, const Centroids& centroids,
+                        Index count) {
+  const Comm& comm = context.comm;
+  const Partition owners = comm.partition(source.rows);
+  const Index first_row = owners[comm.rank()].begin;
+  const auto ids_of = [&](Range rows) { return numbers_of({first_row + rows.begin, first_row + rows.end}); };
   Nearest all(source.rows, count);
-  source.for_batches(comm, [&](Range batch, MatrixView<const float> rows) {
-    const Nearest some =
-        centroids.nearest({rows, numbers_of({first_row + batch.begin, first_row + batch.end})}, count);
+  const auto assign = [&](Range batch, MatrixView<const float> rows) {
+    const Nearest some = centroids.nearest({rows, ids_of(batch)}, count);
     std::ranges::copy(some.ids.values(), all.ids.data() + batch.begin * count);
     std::ranges::copy(some.values.values(), all.values.data() + batch.begin * count);
-  });
+  };
+  if (!centroids.are_all_here()) {
+    source.for_batches(comm, assign);
+    return all;
+  }
+
+  Matrix<float> values;
+  const auto read_and_assign = [&](Range batch) {
+    source.read(numbers_of(batch), values);
+    assign(batch, values);
+  };
+  const Range left = race(context, {0, source.rows}, source.rows_in_batch(), read_and_assign);
+  const Handover handover(comm, left, owners.rows() / (Index{8} * comm.size()));
+  const Matrix<float> guests = handover.send<float>(source.read(handover.given()));
+  const Buffer<Row> given_ids = ids_of(handover.given());
+  const Matrix<Row> guest_ids = handover.send(as_column(given_ids));
+  for_pieces_of(handover.kept(), source.rows_in_batch(), read_and_assign);
+  const Nearest answers = centroids.nearest({guests, guest_ids.values()}, count);
+  handover.answer<Row>(answers.ids, all.ids);
+  handover.answer<float>(answers.values, all.values);
   return all;
 }
 
@@ -91,7 +114,7 @@ Bucketed sort_into_buckets(const Context& context, const RowSource& source, cons
   if (!plan) plan = plan_centres(all_rows, source.cols, comm.size());
   Centroids centroids = train_centroids(context, source, *plan);
   Nearest near =
-      nearest_centres(comm, source, centroids, std::clamp<Index>(plan->kept, 1, centroids.count()));
+      nearest_centres(context, source, centroids, std::clamp<Index>(plan->kept, 1, centroids.count()));
   Grouped members = group_by_key(comm, centroids.owners(), first_columns(near.ids, 1));
   Matrix<Range> extents = extents_of(comm, members.places);
   const auto [bucket_owners, owners] = deal_buckets(comm, extents.values(), all_rows);

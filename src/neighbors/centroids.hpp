@@ -29,7 +29,9 @@ class Centroids {
     return {overall_mean_.data(), &group_means_(groups_.owner(centre), 0)};
   }
 
-  /// Collective.
+  bool are_all_here() const { return team_size_ == 1; }
+
+  /// Collective, unless all centres are here.
   Nearest nearest(Queries queries, Index wanted) const;
 
  private:

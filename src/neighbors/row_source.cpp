@@ -39,13 +39,16 @@ Matrix<float> RowSource::read_own(std::span<const Row> global, Range own) const 
 
 void RowSource::for_batches(const Comm& comm,
                             const std::function<void(Range, MatrixView<const float>)>& work) const {
-  const Index batch_rows = std::max<Index>(32 * rows_in_block(), Index{1024} * thread_count());
-  const Partition batches = Partition::even(rows, comm.max(divide_up(rows, batch_rows)));
+  const Partition batches = Partition::even(rows, comm.max(divide_up(rows, rows_in_batch())));
   Matrix<float> values;
   for (Index batch = 0; batch < batches.parts(); ++batch) {
     read(numbers_of(batches[batch]), values);
     work(batches[batch], values);
   }
+}
+
+Index RowSource::rows_in_batch() const {
+  return std::max<Index>(32 * rows_in_block(), Index{1024} * thread_count());
 }
 
 Index RowSource::rows_in_block() const {

@@ -36,9 +36,11 @@ struct RowSource {
   /// The rows of a sorted list of global numbers that this rank holds, given that it holds `own`.
   Matrix<float> read_own(std::span<const Row> global, Range own) const;
 
-  /// Collective. Calls `work` equally often on every rank, with few enough rows to add little to the memory.
+  /// Collective. Calls `work` equally often on every rank, with a batch of rows at most.
   void for_batches(const Comm& comm, const std::function<void(Range, MatrixView<const float>)>& work) const;
 
+  /// Few enough rows to add little to the memory.
+  Index rows_in_batch() const;
   /// How many rows stay in a core's cache.
   Index rows_in_block() const;
 };

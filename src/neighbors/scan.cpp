@@ -224,7 +224,8 @@ class GroupScanner {
 };
 
 Index queries_in_group(Index count) {
-  return std::clamp<Index>(divide_up(count, Index{8} * thread_count()), 32, 1024);
+  const Index groups = thread_count() == 1 ? 1 : 8 * thread_count();
+  return std::clamp<Index>(divide_up(count, groups), 32, 1024);
 }
 
 }  // namespace

@@ -18,7 +18,6 @@ class Searcher {
   Nearest search_shared(const Queries& queries, Index k) const;
 
  private:
-  void scan_remote(const Queries& queries, Probes probes, Nearest& nearest, Index first_row) const;
   void complete_short_lists(const Queries& queries, Nearest& nearest) const;
 
   const Context& context_;
