@@ -9,6 +9,7 @@
 #include <boost/mpi/communicator.hpp>
 #include <chrono>
 #include <ctime>
+#include <optional>
 #include <thread>
 
 #include "flatland/error.hpp"
@@ -33,6 +34,7 @@ struct Comm::State {
   Index largest_message;
   Meter traffic;
   Index posts = 0;
+  std::optional<Comm> node = std::nullopt;
 };
 
 namespace {
@@ -62,10 +64,8 @@ class TrafficTimer {
 
 /// MPI counts in int.
 template <class Visitor>
-void for_pieces(Range whole, Index largest, Visitor visitor) {
-  for (Index first = whole.begin; first < whole.end; first += largest) {
-    visitor(first, static_cast<int>(std::min(largest, whole.end - first)));
-  }
+void for_messages(Range whole, Index largest, Visitor visitor) {
+  for_pieces(whole, largest, [&](Range piece) { visitor(piece.begin, static_cast<int>(piece.size())); });
 }
 
 /// Letters take two tags in turn.
@@ -106,7 +106,7 @@ void Comm::reduce(std::span<T> values, Reduction reduction) const {
   if (reduction != Reduction::kSum) operation = reduction == Reduction::kMin ? MPI_MIN : MPI_MAX;
   TrafficTimer timer(state_->traffic);
   const Index largest = divide_up(state_->largest_message, sizeof(T));
-  for_pieces({0, std::ssize(values)}, largest, [&](Index first, int count) {
+  for_messages({0, std::ssize(values)}, largest, [&](Index first, int count) {
     // Boost.MPI's in-place form binds a reference to MPI_IN_PLACE, which is undefined behaviour.
     MPI_Allreduce(MPI_IN_PLACE, &values[first], count, mpi::get_mpi_datatype<T>(), operation, state_->comm);
     timer.sent(count * Index{sizeof(T)});
@@ -122,11 +122,11 @@ template void Comm::reduce(std::span<double>, Reduction) const;
 
 void Comm::sum_below(std::span<Index> counts) const {
   TrafficTimer timer(state_->traffic);
-  for_pieces({0, std::ssize(counts)}, divide_up(state_->largest_message, sizeof(Index)),
-             [&](Index first, int count) {
-               MPI_Exscan(MPI_IN_PLACE, &counts[first], count, MPI_INT64_T, MPI_SUM, state_->comm);
-               if (size_ > 1) timer.sent(count * Index{sizeof(Index)});
-             });
+  for_messages({0, std::ssize(counts)}, divide_up(state_->largest_message, sizeof(Index)),
+               [&](Index first, int count) {
+                 MPI_Exscan(MPI_IN_PLACE, &counts[first], count, MPI_INT64_T, MPI_SUM, state_->comm);
+                 if (size_ > 1) timer.sent(count * Index{sizeof(Index)});
+               });
   if (is_root()) std::ranges::fill(counts, 0);
 }
 
@@ -157,7 +157,7 @@ std::vector<Range> Comm::ranges(const Partition& partition) {
 void Comm::broadcast_bytes(std::span<std::byte> bytes, int root) const {
   if (size_ == 1) return;
   TrafficTimer timer(state_->traffic);
-  for_pieces({0, std::ssize(bytes)}, state_->largest_message, [&](Index first, int count) {
+  for_messages({0, std::ssize(bytes)}, state_->largest_message, [&](Index first, int count) {
     mpi::broadcast(state_->comm, reinterpret_cast<char*>(&bytes[first]), count, root);
     if (rank_ == root) timer.sent(count);
   });
@@ -175,10 +175,10 @@ void Comm::exchange(const void* values, std::span<const Range> sent, void* into,
   std::vector<mpi::request> requests;
   for (int step = 1; step < size_; ++step) {
     const int peer = (rank_ + step) % size_;
-    for_pieces(in_bytes(received[peer]), state_->largest_message, [&](Index first, int count) {
+    for_messages(in_bytes(received[peer]), state_->largest_message, [&](Index first, int count) {
       requests.push_back(state_->comm.irecv(peer, kExchangeTag, target + first, count));
     });
-    for_pieces(in_bytes(sent[peer]), state_->largest_message, [&](Index first, int count) {
+    for_messages(in_bytes(sent[peer]), state_->largest_message, [&](Index first, int count) {
       requests.push_back(state_->comm.isend(peer, kExchangeTag, source + first, count));
       timer.sent(count);
     });
@@ -197,7 +197,7 @@ void Comm::post_bytes(const std::map<int, std::span<const std::byte>>& letters, 
   std::vector<MPI_Request> sends;
   for (const auto& letter : letters) {
     const Range bytes{0, std::ssize(letter.second)};
-    for_pieces(bytes, round_up(state_->largest_message, item_bytes), [&](Index first, int count) {
+    for_messages(bytes, round_up(state_->largest_message, item_bytes), [&](Index first, int count) {
       MPI_Issend(&letter.second[first], count, MPI_BYTE, letter.first, tag, handle(), &sends.emplace_back());
       timer.sent(count);
     });
@@ -289,12 +289,14 @@ bool Comm::all_fail_within(double seconds) const {
 }
 
 Comm Comm::node() const {
-  MPI_Comm handle = MPI_COMM_NULL;
-  MPI_Comm_split_type(state_->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &handle);
-  const mpi::communicator split(handle, mpi::comm_take_ownership);
-  Comm node(split, state_->largest_message);
-  node.state_->traffic.cpu_seconds = state_->traffic.cpu_seconds;
-  return node;
+  if (!state_->node) {
+    MPI_Comm handle = MPI_COMM_NULL;
+    MPI_Comm_split_type(state_->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &handle);
+    const mpi::communicator split(handle, mpi::comm_take_ownership);
+    state_->node.emplace(split, state_->largest_message);
+    state_->node->state_->traffic.cpu_seconds = state_->traffic.cpu_seconds;
+  }
+  return *state_->node;
 }
 
 int Comm::free_cores() const {

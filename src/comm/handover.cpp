@@ -27,14 +27,9 @@ std::vector<std::vector<Row>> rows_to_give(const Comm& comm, Index left, Index m
 
 }  // namespace
 
-void for_pieces_of(Range rows, Index piece_rows, const std::function<void(Range)>& work) {
-  for (Index first = rows.begin; first < rows.end; first += piece_rows)
-    work({first, std::min(first + piece_rows, rows.end)});
-}
-
 Range race(const Context& context, Range rows, Index piece_rows, const std::function<void(Range)>& work) {
   if (!context.evens_out) {
-    for_pieces_of(rows, piece_rows, work);
+    for_pieces(rows, piece_rows, work);
     return {rows.end, rows.end};
   }
   context.comm.repeat_until_one_ends([&] {
@@ -44,6 +39,10 @@ Range race(const Context& context, Range rows, Index piece_rows, const std::func
     return rows.size() > 0;
   });
   return rows;
+}
+
+Index Handover::most_rows(const Comm& comm, Index own_rows) {
+  return comm.sum(own_rows) / (Index{8} * comm.size());
 }
 
 Handover::Handover(const Comm& comm, Range left, Index most)

@@ -7,11 +7,8 @@
 
 namespace flatland {
 
-/// Calls `work` on one piece of `rows` after another.
-void for_pieces_of(Range rows, Index piece_rows, const std::function<void(Range)>& work);
-
-/// Collective. The same, but where ranks even their work out, only until one has come to the end of its rows.
-/// Returns the rest. `work` must hold no collective.
+/// Collective. As for_pieces, but where ranks even their work out, only until one has come to the end of its
+/// rows. Returns the rest. `work` must hold no collective.
 Range race(const Context& context, Range rows, Index piece_rows, const std::function<void(Range)>& work);
 
 /// Evens out the rows that a race has left. Who gets which depends on the timing, so this is only for work
@@ -20,6 +17,9 @@ class Handover {
  public:
   /// Fewer rows are not worth their journey.
   static constexpr Index kFewestRows = 1024;
+
+  /// A limit that keeps the travelling copies small: an eighth of a rank's mean share.
+  static Index most_rows(const Comm& comm, Index own_rows);
 
   /// No rank gives or takes more than `most` rows.
   Handover(const Comm& comm, Range left, Index most);

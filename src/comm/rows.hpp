@@ -11,19 +11,24 @@
 
 namespace flatland {
 
+/// Calls work(cols), with a constant for the rows of a plane map. Those are handled in every epoch, and a
+/// known width lets their loops be unrolled and vectorised.
+template <class Work>
+void with_width(Index cols, Work work) {
+  if (cols == 2) return work(std::integral_constant<Index, 2>());
+  work(cols);
+}
+
 /// Row from_places[i] becomes row to_places[i]. An empty list of places stands for 0, 1, 2, ...
 template <class T>
 void copy_rows(MatrixView<const T> from, std::span<const Row> from_places, MatrixView<T> to,
                std::span<const Row> to_places) {
-  const auto copy = [&](auto cols) {
+  with_width(from.cols(), [&](auto cols) {
     for_rows(std::max(std::ssize(from_places), std::ssize(to_places)), [=](Index at) {
       const T* source = from.data() + cols * (from_places.empty() ? at : from_places[at]);
       std::memcpy(to.data() + cols * (to_places.empty() ? at : to_places[at]), source, cols * sizeof(T));
     });
-  };
-  // The rows of a plane map move in every epoch, and a known width makes each a single instruction.
-  if (from.cols() == 2) return copy(std::integral_constant<Index, 2>());
-  copy(from.cols());
+  });
 }
 
 template <class T>

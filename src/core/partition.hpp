@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -22,6 +23,13 @@ constexpr Index divide_up(Index value, Index divisor) {
 
 constexpr Index round_up(Index value, Index multiple) {
   return divide_up(value, multiple) * multiple;
+}
+
+/// Calls work(piece) for one piece of `whole` after another.
+template <class Work>
+void for_pieces(Range whole, Index piece_size, const Work& work) {
+  for (Index first = whole.begin; first < whole.end; first += piece_size)
+    work(Range{first, std::min(first + piece_size, whole.end)});
 }
 
 /// Consecutive rows cut into parts, most often one for each rank. A part may be empty.

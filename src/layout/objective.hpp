@@ -57,10 +57,8 @@ class FieldTerm : public ForceTerm {
 template <class Work>
 void for_windows(Index rows, Work work) {
   const Index windows_in_block = std::clamp<Index>(rows / (16 * kWindowRows * thread_count()), 1, 8);
-  for_blocks(rows, windows_in_block * kWindowRows, [&](Range block) {
-    for (Index first = block.begin; first < block.end; first += kWindowRows)
-      work(Range{first, std::min(first + kWindowRows, block.end)});
-  });
+  for_blocks(rows, windows_in_block * kWindowRows,
+             [&](Range block) { for_pieces(block, kWindowRows, work); });
 }
 
 /// A factor for each epoch.

@@ -95,16 +95,13 @@ void PoolRepulsion::write_field(const Epoch& epoch, Range rows, MatrixView<float
 }
 
 void PoolRepulsion::add_field(Range rows, MatrixView<const float> field, MatrixView<float> forces) const {
-  const auto add = [&](auto dims) {
+  with_width(forces.cols(), [&](auto dims) {
     for (Index row = 0; row < rows.size(); ++row) {
       const float strength = strengths_[rows.begin + row];
       for (Index at = row * dims; at < (row + 1) * dims; ++at)
         forces.data()[at] += strength * field.data()[at];
     }
-  };
-  // The other ranks wait for this, and a known width lets it be vectorised.
-  if (forces.cols() == 2) return add(std::integral_constant<Index, 2>());
-  add(forces.cols());
+  });
 }
 
 void PoolRepulsion::add_scaled(const Epoch& epoch, Range rows, const float* strengths,

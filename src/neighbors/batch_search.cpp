@@ -81,8 +81,9 @@ class BatchSearch {
 
   /// Collective. The race says little about who is behind if much of the work is in other ranks' buckets.
   Index most_handed_over(Range rows) const {
+    if (!context_.evens_out) return 0;
     const bool is_mostly_local = comm_.sum(4 * remote_visits_ - own_visits_) <= 0;
-    return context_.evens_out && is_mostly_local ? comm_.sum(rows.size()) / (Index{8} * comm_.size()) : 0;
+    return is_mostly_local ? Handover::most_rows(comm_, rows.size()) : 0;
   }
 
   Task task_for(const SearchRequest& request, Range rows) {

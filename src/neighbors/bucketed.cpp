@@ -13,8 +13,7 @@ namespace {
 Nearest nearest_centres(const Context& context, const RowSource& source, const Centroids& centroids,
                         Index count) {
   const Comm& comm = context.comm;
-  const Partition owners = comm.partition(source.rows);
-  const Index first_row = owners[comm.rank()].begin;
+  const Index first_row = comm.partition(source.rows)[comm.rank()].begin;
   const auto ids_of = [&](Range rows) { return numbers_of({first_row + rows.begin, first_row + rows.end}); };
   Nearest all(source.rows, count);
   const auto assign = [&](Range batch, MatrixView<const float> rows) {
@@ -33,11 +32,11 @@ Nearest nearest_centres(const Context& context, const RowSource& source, const C
     assign(batch, values);
   };
   const Range left = race(context, {0, source.rows}, source.rows_in_batch(), read_and_assign);
-  const Handover handover(comm, left, owners.rows() / (Index{8} * comm.size()));
+  const Handover handover(comm, left, Handover::most_rows(comm, source.rows));
   const Matrix<float> guests = handover.send<float>(source.read(handover.given()));
   const Buffer<Row> given_ids = ids_of(handover.given());
   const Matrix<Row> guest_ids = handover.send(as_column(given_ids));
-  for_pieces_of(handover.kept(), source.rows_in_batch(), read_and_assign);
+  for_pieces(handover.kept(), source.rows_in_batch(), read_and_assign);
   const Nearest answers = centroids.nearest({guests, guest_ids.values()}, count);
   handover.answer<Row>(answers.ids, all.ids);
   handover.answer<float>(answers.values, all.values);

@@ -18,8 +18,9 @@ Searcher::Searcher(const Context& context, const Bucketed& data)
 Nearest Searcher::search(const Queries& queries, Index k, const ProbeRule& rule,
                          const Nearest* centres) const {
   Nearest nearest(queries.points.rows(), k);
-  if (centres != nullptr && centres->ids.cols() != rule.listed) centres = nullptr;
-  const SearchRequest request{queries, rule, rule.is_exhaustive() ? nullptr : centres, nearest};
+  const bool centres_serve =
+      centres != nullptr && !rule.is_exhaustive() && centres->ids.cols() == rule.listed;
+  const SearchRequest request{queries, rule, centres_serve ? centres : nullptr, nearest};
   // Batches bound the memory of the probe lists.
   constexpr Index kProbesInBatch = Index{1} << 22;
   const Index listed = queries.points.rows() * std::max<Index>(1, rule.listed);
