@@ -233,7 +233,12 @@ void Comm::shift_bytes(const void* values, Index sent, void* into, Index receive
 
 void Comm::repeat_until_one_ends(const std::function<bool()>& step) const {
   const mpi::communicator& comm = state_->comm;
-  const auto has_heard = [&] { return comm.iprobe(mpi::any_source, kEndTag).has_value(); };
+  const auto probe = [&] { return comm.iprobe(mpi::any_source, kEndTag).has_value(); };
+  // Open MPI fetches new messages only after it has looked, so one probe would hear a whole step late.
+  const auto has_heard = [&] {
+    probe();
+    return probe();
+  };
   for (bool has_more = true; has_more && !has_heard();) has_more = step();
   // Only those who end unprompted tell the others. They are few, so the messages are too.
   const int tells = has_heard() ? 0 : 1;

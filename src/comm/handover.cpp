@@ -8,12 +8,15 @@ namespace flatland {
 namespace {
 
 /// For each rank, the rows that this one gives to it, numbered from the first that it gives.
-std::vector<std::vector<Row>> rows_to_give(const Comm& comm, Index left, Index most) {
-  const Partition all_left = comm.partition(left);
-  const Index mean = all_left.rows() / comm.size();
+std::vector<std::vector<Row>> rows_to_give(const Comm& comm, RaceResult result, Index most) {
+  const Partition all_left = comm.partition(result.left.size());
+  // Ranks that have done nothing yet count as equally quick.
+  const Partition paces = comm.partition(result.rows_done + 1);
   std::vector<Index> surpluses(comm.size());
-  for (int rank = 0; rank < comm.size(); ++rank)
-    surpluses[rank] = std::clamp(all_left[rank].size() - mean, -most, most);
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    const Index due = all_left.rows() * paces[rank].size() / paces.rows();
+    surpluses[rank] = std::clamp(all_left[rank].size() - due, -most, most);
+  }
   const Transfers transfers(surpluses);
   std::vector<std::vector<Row>> lists(comm.size());
   Row next = 0;
@@ -27,25 +30,27 @@ std::vector<std::vector<Row>> rows_to_give(const Comm& comm, Index left, Index m
 
 }  // namespace
 
-Range race(const Context& context, Range rows, Index piece_rows, const std::function<void(Range)>& work) {
+RaceResult race(const Context& context, Range rows, Index piece_rows,
+                const std::function<void(Range)>& work) {
   if (!context.evens_out) {
     for_pieces(rows, piece_rows, work);
-    return {rows.end, rows.end};
+    return {rows.size(), {rows.end, rows.end}};
   }
+  Range left = rows;
   context.comm.repeat_until_one_ends([&] {
-    const Range piece{rows.begin, std::min(rows.begin + piece_rows, rows.end)};
+    const Range piece{left.begin, std::min(left.begin + piece_rows, left.end)};
     if (piece.size() > 0) work(piece);
-    rows.begin = piece.end;
-    return rows.size() > 0;
+    left.begin = piece.end;
+    return left.size() > 0;
   });
-  return rows;
+  return {left.begin - rows.begin, left};
 }
 
 Index Handover::most_rows(const Comm& comm, Index own_rows) {
   return comm.sum(own_rows) / (Index{8} * comm.size());
 }
 
-Handover::Handover(const Comm& comm, Range left, Index most)
-    : left_(left), errand_(comm, rows_to_give(comm, left.size(), most)) {}
+Handover::Handover(const Comm& comm, RaceResult result, Index most)
+    : left_(result.left), errand_(comm, rows_to_give(comm, result, most)) {}
 
 }  // namespace flatland

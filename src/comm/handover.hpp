@@ -7,12 +7,18 @@
 
 namespace flatland {
 
-/// Collective. As for_pieces, but where ranks even their work out, only until one has come to the end of its
-/// rows. Returns the rest. `work` must hold no collective.
-Range race(const Context& context, Range rows, Index piece_rows, const std::function<void(Range)>& work);
+/// How far a rank came in a race.
+struct RaceResult {
+  Index rows_done = 0;
+  Range left;
+};
 
-/// Evens out the rows that a race has left. Who gets which depends on the timing, so this is only for work
-/// whose result is the same on any rank. Every call is collective.
+/// Collective. As for_pieces, but where ranks even their work out, only until one has come to the end of its
+/// rows. `work` must hold no collective.
+RaceResult race(const Context& context, Range rows, Index piece_rows, const std::function<void(Range)>& work);
+
+/// Shares the rows that a race has left, by each rank's pace in it. Who gets which depends on the timing, so
+/// this is only for work whose result is the same on any rank. Every call is collective.
 class Handover {
  public:
   /// Fewer rows are not worth their journey.
@@ -22,7 +28,7 @@ class Handover {
   static Index most_rows(const Comm& comm, Index own_rows);
 
   /// No rank gives or takes more than `most` rows.
-  Handover(const Comm& comm, Range left, Index most);
+  Handover(const Comm& comm, RaceResult result, Index most);
 
   /// The first part of the rows that were left, and the second.
   Range kept() const { return {left_.begin, given().begin}; }

@@ -61,8 +61,9 @@ class BatchSearch {
         own_numbers_(data.bucket_owners[comm_.rank()]) {}
 
   void run(const SearchRequest& request, Range rows) && {
-    const Range left = data_.centroids.are_all_here() ? race_through(request, rows) : rows;
-    const Handover handover(comm_, left, most_handed_over(rows));
+    const RaceResult result =
+        data_.centroids.are_all_here() ? race_through(request, rows) : RaceResult{0, rows};
+    const Handover handover(comm_, result, most_handed_over(rows));
     const Guests guests(handover, request);
     unscanned_.push_back(task_for(request, handover.kept()));
     unscanned_.push_back(task_for(guests.request(), guests.rows()));
@@ -72,7 +73,7 @@ class BatchSearch {
   }
 
  private:
-  Range race_through(const SearchRequest& request, Range rows) {
+  RaceResult race_through(const SearchRequest& request, Range rows) {
     // Threads wait for each other after each piece, and a piece has a cost for every bucket.
     const Index threads = thread_count();
     const Index piece_rows = std::max(8192 * threads * threads, rows.size() / 64);

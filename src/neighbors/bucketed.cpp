@@ -31,8 +31,8 @@ Nearest nearest_centres(const Context& context, const RowSource& source, const C
     source.read(numbers_of(batch), values);
     assign(batch, values);
   };
-  const Range left = race(context, {0, source.rows}, source.rows_in_batch(), read_and_assign);
-  const Handover handover(comm, left, Handover::most_rows(comm, source.rows));
+  const RaceResult result = race(context, {0, source.rows}, source.rows_in_batch(), read_and_assign);
+  const Handover handover(comm, result, Handover::most_rows(comm, source.rows));
   const Matrix<float> guests = handover.send<float>(source.read(handover.given()));
   const Buffer<Row> given_ids = ids_of(handover.given());
   const Matrix<Row> guest_ids = handover.send(as_column(given_ids));
