@@ -47,7 +47,7 @@ RaceResult race(const Context& context, Range rows, Index piece_rows,
 }
 
 Index Handover::most_rows(const Comm& comm, Index own_rows) {
-  return comm.sum(own_rows) / (Index{8} * comm.size());
+  return comm.sum(own_rows) / (kPartsOfShare * comm.size());
 }
 
 Handover::Handover(const Comm& comm, RaceResult result, Index most)

@@ -23,8 +23,9 @@ class Handover {
  public:
   /// Fewer rows are not worth their journey.
   static constexpr Index kFewestRows = 1024;
+  static constexpr Index kPartsOfShare = 8;
 
-  /// A limit that keeps the travelling copies small: an eighth of a rank's mean share.
+  /// A limit that keeps the travelling copies small: a rank's mean share over kPartsOfShare.
   static Index most_rows(const Comm& comm, Index own_rows);
 
   /// No rank gives or takes more than `most` rows.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "app/sizing/byte_sizes.hpp"
+#include "comm/handover.hpp"
 #include "core/parallel.hpp"
 #include "flatland/embed.hpp"
 #include "kernels/triplets.hpp"
@@ -95,8 +96,9 @@ class RankMemory {
     const double codes = 0.3 * points_ + 8 * rows_;
     // Up to a quarter of a share is borrowed at a time, with a copy in each direction while it travels.
     const double borrowed = is_alone() ? 0 : 0.55 * points_;
+    const double guests = is_alone() ? 0 : (points_ + neighbors_) / Handover::kPartsOfShare;
     const double probes = std::min(rows_ * 24, 0x1p22) * kEdgeBytes;
-    return points_ + codes + borrowed + neighbors_ + probes + centroids() + kept_centres();
+    return points_ + codes + borrowed + guests + neighbors_ + probes + centroids() + kept_centres();
   }
 
   double kept_for_other_maps() const { return work_.maps.size() > 1 ? points_ + neighbors_ : 0; }
@@ -132,8 +134,10 @@ class RankMemory {
     const double reduced_rows = is_alone() ? 0 : 2 * all_rows_;
     const double known_rows =
         map.exchange == "halo" ? std::min(all_rows_, 1.5 * rows_) : rows_ + reduced_rows;
+    // Two arrays for the rows that a rank gives to a quicker one, or takes from a slower.
+    const double relieved_rows = is_alone() ? 0 : 2 * rows_;
     // Coordinates, and the optimiser's two memories.
-    const double state = (3 * rows_ + known_rows) * map.dims * kFloatBytes;
+    const double state = (3 * rows_ + known_rows + relieved_rows) * map.dims * kFloatBytes;
     return kept_for_other_maps() + objective(map) + state;
   }
 
