@@ -38,6 +38,11 @@ Buffer<Row> RowRoute::readers() const {
   return counts;
 }
 
+bool RowRoute::are_consecutive(std::span<const Row> places) {
+  const auto has_gap = [](Row place, Row next) { return next != place + 1; };
+  return !places.empty() && std::ranges::adjacent_find(places, has_gap) == places.end();
+}
+
 Buffer<Row> numbers_of(Range rows) {
   Buffer<Row> numbers(rows.size());
   std::ranges::iota(numbers, static_cast<Row>(rows.begin));

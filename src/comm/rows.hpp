@@ -84,11 +84,17 @@ class RowRoute {
     Buffer<Row> owned;
   };
 
+  static bool are_consecutive(std::span<const Row> places);
+
   template <class T>
   void move_rows(MatrixView<const T> from, std::span<const Row> from_places, const Partition& sent,
                  MatrixView<T> to, std::span<const Row> to_places, const Partition& received) const {
     Matrix<T> outgoing(sent.rows(), from.cols());
     copy_rows<T>(from, from_places, outgoing, {});
+    // Borrowed buckets arrive in order, and a buffer for them would cost fresh pages and a copy.
+    if (are_consecutive(to_places))
+      return comm_.all_to_all(outgoing.data(), sent, to.data() + to_places[0] * to.cols(), received,
+                              from.cols());
     Matrix<T> incoming(received.rows(), from.cols());
     comm_.all_to_all(outgoing.data(), sent, incoming.data(), received, from.cols());
     outgoing = {};
